@@ -167,13 +167,6 @@ def _validation_rows(results: CogsResults) -> list[Row]:
             lambda found: _right(found.clusters.agreement, found.clusters.samples),
             is_headline=True,
         ),
-        Claim(
-            "The same after blind ComBat",
-            NOT_GIVEN,
-            lambda found: _right(_blind(found.blind_agreement), found.clusters.samples),
-            "The validation cohort's labels guided its correction, which can overstate agreement.",
-            is_headline=True,
-        ),
     ]
     mapped = Claim(
         "COGS in the validation cohort: right by UMAP",

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import pandas as pd
 
-from analysis.consensus.agreement import Agreement
 from analysis.consensus.dbu import AMBIGUOUS, DbuResult, run_dbu
 from analysis.consensus.settings import DbuSettings
 from analysis.embedding.map import MapResult, run_map
@@ -34,7 +33,6 @@ class ClusterValidation:
     circular: bool
     map: MapResult
     clusters: Clusters
-    blind_agreement: Agreement | None  # of the clusters after blind correction, where labels guided this one
     genes: pd.DataFrame  # indexed by gene: measured, expected_higher_in, higher_in, log_fc, p_adj
     caveats: tuple[str, ...]
 
@@ -103,14 +101,12 @@ def _validate_by_clustering(trial: Trial, work: Work) -> ClusterValidation:
     settings = trial.pair_settings
     clusters = _clusters(trial.inputs, settings, work)
     layout = run_map(trial.inputs, settings, work)
-    blind = settings.model_copy(update={"correction": "blind"})
     return ClusterValidation(
         trial.cohort.name,
         trial.signature,
         bool(chose_genes(clusters.samples, trial.signature).any()),
         layout,
         clusters,
-        _clusters(trial.inputs, blind, work).agreement if layout.settings.correction == "labels" else None,
         _directions(trial, work),
         layout.caveats + trial.caveats,
     )

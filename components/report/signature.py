@@ -125,14 +125,8 @@ def _clustering_sentence(result: ClusterValidation) -> str:
         return f"{genes}, the samples are clustered, but have no two classes to compare the clusters with."
     classes = in_class_order(result.clusters.samples["label"])
     is_meant = set(result.signature.higher_in.values()) <= set(classes)
-    blind = result.blind_agreement
-    aside = (
-        f" ({blind.correct:,} if no labels guide the correction)"
-        if blind and blind.correct != found.correct
-        else ""
-    )
     return (
-        f"{genes}, clustering sorts {found.correct:,} of {found.labelled:,} samples into {listing(classes)}{aside}."
+        f"{genes}, clustering sorts {found.correct:,} of {found.labelled:,} samples into {listing(classes)}."
         + ("" if is_meant else " The genes were chosen for other classes.")
     )
 

@@ -23,13 +23,11 @@ def cluster_figures(result: ClusterValidation) -> list[tuple[str, str]]:
         figures.append(
             (f"{agreeing} of {known}", "differ in the expected direction" + result.directions_mark)
         )
-    return figures + _agreement(
-        "hierarchical clustering", result.clusters.agreement, result.blind_agreement, result.circular
-    )
+    return figures + _agreement("hierarchical clustering", result.clusters.agreement, result.circular)
 
 
 def dbu_figures(result: DbuValidation) -> list[tuple[str, str]]:
-    figures = _agreement("DBU", result.dbu.agreement, result.dbu.blind_agreement, result.circular)
+    figures = _agreement("DBU", result.dbu.agreement, result.circular)
     if result.held_out:
         figures.append(("{:,} of {:,}".format(*result.held_out), "right when held out, for comparison"))
     if pan := result.pan_renal:
@@ -54,18 +52,9 @@ def dbu_charts(result: DbuValidation, cohort: Cohort) -> dict[str, Chart]:
     return charts
 
 
-def _agreement(
-    method: str, found: Agreement | None, blind: Agreement | None, circular: bool
-) -> list[tuple[str, str]]:
-    scores = [
-        (found, f"right by {method}" + ", labels in ComBat" * bool(blind)),
-        (blind, "after blind ComBat"),
-    ]
-    return [
-        (f"{score.correct:,} of {score.labelled:,}", text + _mark(circular))
-        for score, text in scores
-        if score
-    ]
+def _agreement(method: str, found: Agreement | None, circular: bool) -> list[tuple[str, str]]:
+    meaning = f"agree with their label by {method}{_mark(circular)}"
+    return [(f"{found.correct:,} of {found.labelled:,}", meaning)] if found else []
 
 
 def _together(pan: PanRenal) -> str:

@@ -155,9 +155,7 @@ def _validate(inputs: Inputs, cohort: Cohort, settings: ValidationSettings, work
         "circular": clustered.circular,
         "missing_genes": clustered.genes.index[~clustered.genes["measured"]].tolist(),
         "clustering": clustered.clusters.agreement,
-        "blind_clustering": clustered.blind_agreement,
         "dbu": voted.dbu.agreement,
-        "blind_dbu": voted.dbu.blind_agreement,
         "pan_renal": pan
         and {"class": pan.label, "together": pan.together, "total": pan.total, "others": pan.others},
     }

@@ -78,7 +78,7 @@ def test_a_viewer_finds_a_gene_by_its_former_name_then_builds_and_saves_a_signat
     dashboard.find("#signature-name").send_keys("Mine\n")
     dashboard.until(lambda: "Saved 15 genes" in dashboard.text(".notice"))
     assert "g001" not in load_signature("mine").genes
-    dashboard.until(lambda: "right by DBU (circular)" in dashboard.text("#validation-dbu-section"))
+    dashboard.until(lambda: "by DBU (circular)" in dashboard.text("#validation-dbu-section"))
     dashboard.drag("min_fold_change", 1)
     dashboard.until(lambda: "ends empty at 'Fold change ≥ 16'" in dashboard.text("#signature-section"))
     dashboard.choose("genes", "Mine")
