@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.case.samples import Rows, Sample, samples_of
 from analysis.genes.matching import Match, match_genes
 from analysis.genes.platforms import Platform
-from analysis.genes.species import lacks_human_genes, names_mouse_genes
+from analysis.genes.species import sign_of_another_species
 from analysis.reading.files import read_tables
 from analysis.reading.platforms import read_platform
 from analysis.reading.source import File
@@ -67,12 +67,10 @@ def _told_apart(found: list[tuple[Sample, str]]) -> list[Sample]:
 
 
 def _identify(table: RawTable, platforms: Sequence[Platform]) -> tuple[Match, Rows]:
-    if names_mouse_genes(table):
-        return Match(table.ids, np.zeros(len(table.ids)), "other"), "mouse"
     match = match_genes(table, platforms)
-    if not match.recognised:
-        return match, "probes"
-    return match, "mouse" if lacks_human_genes(pd.unique(match.genes)) else "genes"
+    if sign_of_another_species(table, match.genes if match.recognised else match.genes[:0]):
+        return match, "mouse"
+    return match, "genes" if match.recognised else "probes"
 
 
 def _naming(table: RawTable) -> list[object]:

@@ -15,9 +15,10 @@ from analysis.cohort.twins import mark_twins
 from analysis.errors import UserError
 from analysis.genes.matching import Match, match_genes, one_row_per_gene
 from analysis.genes.platforms import Platform
-from analysis.genes.species import names_mouse_genes
+from analysis.genes.species import NotHuman, sign_of_another_species
 from analysis.reading.choices import Scale
 from analysis.reading.limits import check_shape
+from analysis.reading.source import file_stem
 from analysis.reading.table import RawTable, check_unique_samples
 from analysis.wording import count, listing
 
@@ -25,6 +26,7 @@ LARGEST_PANEL = 1000  # every gene of a panel was chosen for a reason, so none i
 EXPRESSED_SHARE = 0.05
 MOST_EXPRESSED_NEEDED = 10  # so that a rare class in a large study keeps its markers
 FEWEST_GENES = 2
+LARGEST_GAP_IN_A_STUDY = 1.0  # log2, between two files' typical genes
 _ROWS_AT_ONCE = 250
 
 
@@ -51,12 +53,21 @@ def prepare_parts(table: RawTable, platforms: Sequence[Platform] = ()) -> Iterat
         piece = pieces.pop(0)
         match = match_genes(piece, platforms)
         scale = decide_scale(piece, match.genes != "")
-        if match.recognised and names_mouse_genes(piece):
-            piece = piece.noting("These seem to be mouse genes. They were matched to human genes by name.")
+        piece = _with_species_checked(piece, match)
         check_one_scale(piece)
         piece = _sort_samples_in_place(one_row_per_gene(filled(piece), match))
         piece = replace(piece, values=to_log2(piece, scale)).noting(f"The values are {TREATMENTS[scale]}.")
         yield Part(piece, scale, match)
+
+
+def _with_species_checked(table: RawTable, match: Match) -> RawTable:
+    if not match.recognised or table.choices.species == "human":
+        return table
+    if table.choices.species == "mouse":
+        return table.noting("The genes are not human, and were matched to human genes by name.")
+    if sign := sign_of_another_species(table, match.genes):
+        raise NotHuman(table.file, sign)
+    return table
 
 
 def _sort_samples_in_place(table: RawTable) -> RawTable:
@@ -71,9 +82,58 @@ def _sort_samples_in_place(table: RawTable) -> RawTable:
 
 
 def merge(name: str, parts: Iterable[Part], notes: Sequence[str] = ()) -> Cohort:
-    return mark_twins(
-        _merged(name, sorted(parts, key=lambda part: (part.table.name, part.table.samples.index[0])), notes)
+    return mark_twins(_merged(name, _one_scale_to_a_study(parts), notes))
+
+
+def _one_scale_to_a_study(parts: Iterable[Part]) -> list[Part]:
+    """Batch correction trusts a study to be one batch, so files that were measured differently are kept apart."""
+    batches: dict[str, list[list[Part]]] = {}
+    for part in sorted(parts, key=lambda part: (part.table.name, part.table.samples.index[0])):
+        known = batches.setdefault(part.table.name, [])
+        if alike := next((batch for batch in known if all(_alike(part, other) for other in batch)), None):
+            alike.append(part)
+        else:
+            known.append([part])
+    return [part for study, known in batches.items() for part in _named_apart(study, known)]
+
+
+def _alike(one: Part, other: Part) -> bool:
+    scales = {one.scale, other.scale}
+    if len(scales) > 1 and scales != {"log2", "linear"}:
+        return False
+    if "auto" not in (one.table.choices.scale, other.table.choices.scale):
+        return True
+    if len({one.table.platform, other.table.platform} - {""}) > 1:
+        return False
+    rows = pd.Index(other.table.ids).get_indexer(one.table.ids)
+    shared = np.flatnonzero(rows >= 0)
+    if len(shared) <= LARGEST_PANEL or not scales <= {"log2", "linear"}:
+        return len(scales) == 1  # a panel's level is its biology
+    levels = [
+        np.quantile(part.table.values.mean(axis=1)[at], [0.5, 0.9])
+        for part, at in ((one, shared), (other, rows[shared]))
+    ]
+    return bool(np.abs(levels[0] - levels[1]).max() < LARGEST_GAP_IN_A_STUDY)
+
+
+def _named_apart(study: str, batches: list[list[Part]]) -> list[Part]:
+    if len(batches) == 1:
+        return batches[0]
+    namings = (
+        [batch[0].scale for batch in batches],
+        [file_stem(batch[0].table.file) for batch in batches],
+        [batch[0].table.samples.index[0] for batch in batches],
     )
+    names = next((names for names in namings if len(set(names)) == len(names)), namings[-1])
+    decision = (
+        f"The files of {study} differ in scale, level or platform, so they are {len(batches)} studies. If they "
+        "are on one scale, choose it for each file (--scale)."
+    )
+    return [
+        replace(part, table=replace(part.table, name=f"{study} ({name})").noting(decision))
+        for batch, name in zip(batches, names, strict=True)
+        for part in batch
+    ]
 
 
 def _merged(name: str, parts: list[Part], notes: Sequence[str]) -> Cohort:
@@ -103,6 +163,7 @@ def _side_by_side(parts: list[Part], genes: pd.Index, samples: pd.Index) -> Floa
 
 
 def _genes_to_keep(parts: list[Part]) -> tuple[pd.Index, list[str]]:
+    _check_numbered_spots(parts)
     everywhere = set.intersection(*(set(part.table.ids) for part in parts))
     shared = pd.Index([gene for gene in parts[0].table.ids if gene in everywhere], dtype=object)
     if len(shared) < FEWEST_GENES:
@@ -114,6 +175,17 @@ def _genes_to_keep(parts: list[Part]) -> tuple[pd.Index, list[str]]:
             notes.append(f"Left out {count(int((~expressed).sum()), 'gene')} barely expressed in any study.")
             return shared[expressed], notes
     return shared, notes
+
+
+def _check_numbered_spots(parts: list[Part]) -> None:
+    """Spot 17 of one array is not spot 17 of another."""
+    numbered = [p.table for p in parts if not p.match.recognised and all(map(str.isdecimal, p.table.ids))]
+    platforms = {table.platform: table.file for table in numbered if table.platform}
+    if len(platforms) > 1 and any(table.choices.ids == "auto" for table in numbered):
+        raise UserError(
+            f"{listing(platforms.values())} number the spots of different platforms ({listing(platforms)}), so "
+            "one number is not one gene. Add each platform's file (--platform), or import them apart."
+        )
 
 
 def _too_few_genes(parts: list[Part]) -> str:

@@ -22,6 +22,7 @@ TREATMENTS: dict[Scale, str] = {
 _VALUES_TO_JUDGE = 400_000
 _HIGHEST_LOG = 30
 _FEWEST_ROWS_TO_COMPARE = 200
+_LEAST_GAP_TO_LEVELS = 2  # log2, between the medians of a sample of ratios and one of levels
 
 
 def decide_scale(table: RawTable, genes: Mask | None = None) -> Scale:
@@ -37,7 +38,7 @@ def decide_scale(table: RawTable, genes: Mask | None = None) -> Scale:
     low, middle, high, top = np.quantile(values, [0.05, 0.5, 0.95, 0.999])
     whole = values.min() >= 0 and np.mean(values[values > 0] % 1 == 0 if values.any() else 1)
     if top <= _HIGHEST_LOG and whole < 1:
-        return "ratio" if low < 0 and abs(middle) < 0.15 * (high - low) and high < -2 * low else "log2"
+        return "ratio" if _centred_on_zero(low, middle, high) else "log2"
     if table.controls:
         return "nanostring"
     if np.nanmin(table.values) < 0 or are_array_probes(table.ids):
@@ -45,20 +46,34 @@ def decide_scale(table: RawTable, genes: Mask | None = None) -> Scale:
     return "counts" if whole >= 0.5 or _vary_in_depth(table.values, values) else "linear"
 
 
+def _centred_on_zero(low: Floats, middle: Floats, high: Floats) -> Mask:
+    return (low < 0) & (np.abs(middle) < 0.15 * (high - low)) & (high < -2 * low)
+
+
 def check_one_scale(table: RawTable) -> None:
-    """Logged samples among unlogged ones would be logged twice."""
+    """A table takes one treatment, which would be wrong for some of its samples."""
     if table.choices.scale != "auto" or len(table.ids) < _FEWEST_ROWS_TO_COMPARE:
         return
+    rows = np.nan_to_num(table.values[np.argsort(table.ids)[:: len(table.ids) // _FEWEST_ROWS_TO_COMPARE]])
     highest = np.fmax.reduce(table.values, axis=0)
-    low = np.flatnonzero(highest <= _HIGHEST_LOG)
-    if len(low) and highest.max() > 1000:
-        logged = table.samples.index[low[(table.values[:, low] % 1 > 0).mean(axis=0) > 0.2]]
-        if len(logged):
-            raise UserError(
-                f"In {table.file}, {listing(sorted(logged), 4)} seem to be on a log scale and the other samples "
-                "do not. Tell them apart with a study column in the sample sheet, set them aside, or choose the "
-                "scale."
-            )
+    if highest.max() > 1000:
+        odd, scale = (highest <= _HIGHEST_LOG) & ((rows % 1 > 0).mean(axis=0) > 0.2), "on a log scale"
+    else:
+        odd, scale = _ratios_among_levels(rows), "log ratios"
+    if odd.any():
+        raise UserError(
+            f"In {table.file}, {listing(sorted(table.samples.index[odd]), 4)} seem to be {scale} and the other "
+            "samples do not. Tell them apart with a study column in the sample sheet, set them aside, or choose "
+            "the scale (--scale)."
+        )
+
+
+def _ratios_among_levels(rows: Floats) -> Mask:
+    if rows.min() >= 0:
+        return np.zeros(rows.shape[1], bool)
+    low, middle, high = np.quantile(rows, [0.05, 0.5, 0.95], axis=0)
+    centred = _centred_on_zero(low, middle, high)
+    return centred & (middle.max() > middle[centred].max(initial=0) + _LEAST_GAP_TO_LEVELS)
 
 
 def _rows_to_judge(table: RawTable, genes: Mask | None) -> Floats:

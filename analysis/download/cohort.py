@@ -11,6 +11,7 @@ from analysis.download.fetching import Unavailable
 from analysis.download.recipes import Part, Recipe, canonical_name, recipe_for
 from analysis.download.sources import Sources
 from analysis.errors import UserError
+from analysis.genes.species import NotHuman
 from analysis.wording import count, listing
 from analysis.work import Work
 
@@ -56,7 +57,13 @@ def _prepare(recipe: Recipe, part: Part, sources: Sources) -> tuple[list[merging
     if table is None:
         return [], [f"No sample of {part.accession} fits the label rules: its text may have changed."]
     platforms, notes = sources.platforms(table)
-    prepared = list(merging.prepare_parts(table, platforms))
+    try:
+        prepared = list(merging.prepare_parts(table, platforms))
+    except NotHuman as error:
+        raise UserError(
+            f"{error.cause} To use it anyway, import that file and its platform from {sources.cache}, and "
+            "choose the species."
+        ) from None
     if recipe.for_reference and any(study.scale == "ratio" for study in prepared):
         return [], [
             f"Left out {part.accession}: it holds log ratios, which one new sample cannot be compared with."

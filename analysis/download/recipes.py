@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from analysis.errors import UserError
+from analysis.reading.choices import Scale
 from analysis.wording import listing
 
 SampleText = Mapping[str, str]  # what a source says about one sample, by field
@@ -26,6 +27,7 @@ class Source(_Entry):
     layout: Literal["matrix", "matrix per platform", "file per sample"] = "matrix"
     url: str = ""
     file: str = ""
+    scale: Literal["auto"] | Scale = "auto"
     field: str = "title"
     after: str = ""  # the label is read from what follows this
     labels: dict[str, str] = {}

@@ -13,6 +13,7 @@ from analysis.download.recipes import Part, Recipe, SampleText, Source, source_f
 from analysis.errors import UserError
 from analysis.genes.identifiers import id_kind
 from analysis.genes.platforms import Platform
+from analysis.reading.choices import EVERY_FILE, Choices
 from analysis.reading.files import read_tables
 from analysis.reading.joining import join_single_samples
 from analysis.reading.platforms import read_platform
@@ -33,8 +34,9 @@ class Sources:
         if not paths:
             return None
         self.work.report(f"Reading {part.accession}")
+        choices = {EVERY_FILE: Choices(scale=source.scale)}
         # A sample's own file may name another series that it is also in.
-        tables = (replace(table, measure=part.accession) for table in read_tables(paths))
+        tables = (replace(table, measure=part.accession) for table in read_tables(paths, choices))
         table = join_single_samples(tables, part.accession)[0]
         if "-GPL" in part.source and table.platform != source.platform:
             raise UserError(f"{part.accession} is on {table.platform} alone. Ask for it with no platform.")

@@ -17,6 +17,9 @@ class Choices(BaseModel):
     ids: Literal["auto"] | IdKind = Field(
         "auto", title="Gene ids", description="What the ids are. Other keeps them as they are."
     )
+    species: Literal["auto", "human", "mouse"] = Field(
+        "auto", title="Species", description="Mouse matches any animal's genes to human ones by name."
+    )
     scale: Literal["auto"] | Scale = Field("auto", title="Scale", description="What the values are.")
     decimal: Literal["auto", "point", "comma"] = Field(
         "auto", title="Decimal mark", description="Whether one and a half is written 1.5 or 1,5."

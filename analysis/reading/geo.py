@@ -188,7 +188,7 @@ def read_soft(source: Source, choices: Choices) -> Iterator[RawTable | Entity]:
         )
     if not used:
         raise UserError(
-            f"{source.name} has no table of values. If it is a platform, give it with --platform; if it is a "
+            f"{source.name} has no table of values. If it is a platform, give it as one (--platform); if it is a "
             "series or a sample, its values are in supplementary files on GEO."
         )
 

@@ -162,6 +162,6 @@ def _value_columns(
     if not chosen:
         raise UserError(
             f"{name} has no column of expression values: it has only {listing(filter(None, header))}. "
-            "If one of them is a sample, name it with --keep."
+            "If one of them is a sample, keep it (--keep NAME)."
         )
     return chosen

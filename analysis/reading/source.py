@@ -28,7 +28,7 @@ _REFUSED = {
     "laboratory for RNA-seq gene counts or a NanoString RCC file from the same block.",
     r"pdf|docx?|pptx?": "is a document. Ask for the table of values behind it, as CSV or xlsx.",
     r"vcf|maf": "lists variants, not expression. Ask for the table of counts per gene.",
-    r"gmt": "lists gene sets, not expression. Use it on the Pathways page, or with --gene-sets.",
+    r"gmt": "lists gene sets, not expression. Use it on the Pathways page (--gene-sets).",
     r"tar|tgz|7z|rar|bz2|xz|zst": "is a kind of archive that RenalMap does not open. Unpack it, and import "
     "the files or the folder.",
     r"rds|h5|h5ad|gctx|loom|mtx": "is in a format that RenalMap does not read. Save the table of genes by "

@@ -31,6 +31,7 @@ def import_(
     overwrite: bool = False,
     genes_in: Override = (),
     ids: Override = (),
+    species: Override = (),
     scale: Override = (),
     decimal: Override = (),
     set_aside: Override = (),
@@ -48,14 +49,15 @@ def import_(
         overwrite: Replace a cohort of the same name.
         genes_in: rows or columns.
         ids: symbol, entrez, ensembl, or other to keep them as they are.
+        species: human, or mouse to match any animal's genes to human ones by name.
         scale: log2, linear, counts, nanostring or ratio.
         decimal: point or comma.
         set_aside: A column of numbers that is not a sample. May be repeated.
         keep: A column that is a sample, whatever it is called. May be repeated.
         part: The worksheet of a workbook, or the platform of a GEO family file.
     """
-    overrides = {"genes_in": genes_in, "ids": ids, "scale": scale, "decimal": decimal, "part": part}
-    choices = _choices(overrides | {"set_aside": set_aside, "keep": keep}, files)
+    overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
+    choices = _choices(overrides | {"set_aside": set_aside, "keep": keep, "part": part}, files)
 
     from analysis.cohort.importing import import_cohort
     from analysis.cohort.summary import describe

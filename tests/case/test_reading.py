@@ -52,7 +52,7 @@ def test_probes_ask_for_a_platform_and_are_classified_with_it(reference, newcome
 @pytest.mark.parametrize(
     "rename",
     [
-        lambda genes: genes.str.capitalize(),
+        lambda genes: genes.str.capitalize().str.replace(r"^(Znf|Hla-|C\d+orf)", "Zfp", regex=True),
         lambda genes: [f"ENSMUSG{number:011}" for number in range(len(genes))],
     ],
 )

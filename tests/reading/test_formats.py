@@ -121,7 +121,9 @@ def test_the_real_empty_series_points_to_its_supplementary_files(real_data):
 
 
 def test_a_real_family_file_uses_its_own_platform(real_data):
-    cohort = import_cohort("x", [real_data / "formats/geo/soft_ex_family.txt"])
+    family = (real_data / "formats/geo/soft_ex_family.txt").read_bytes()
+    assert "its organism is" in refusal(family)
+    cohort = imported(family, species="mouse")
     assert cohort.values.shape[1] == 3
     assert frame(cohort).loc["NFATC2"].iloc[0] == np.float32(-1.6274758)
 

@@ -1,5 +1,6 @@
 """What the import decided about each file."""
 
+import re
 from collections.abc import Sequence
 
 from dash import html
@@ -21,5 +22,10 @@ def layout(cohort: Cohort) -> html.Section:
     )
 
 
+def without_options(sentence: str) -> str:
+    """The page has a control for each option that a message names."""
+    return re.sub(r" \(--[^)]*\)", "", sentence)
+
+
 def _row(name: str, platform: str, sentences: Sequence[str]) -> html.Div:
-    return html.Div([html.Dt([name, html.Small(platform)]), html.Dd(" ".join(sentences))])
+    return html.Div([html.Dt([name, html.Small(platform)]), html.Dd(without_options(" ".join(sentences)))])

@@ -16,7 +16,7 @@ from analysis.reading.source import Source, file_stem
 from analysis.work import Work
 from components.controls import Query
 from components.page import drop_zone, panel
-from dashboard.pages.data import preview
+from dashboard.pages.data import decisions, preview
 from dashboard.pages.data.preview import Dropped, Request
 from dashboard.pages.data.wiring import button
 from dashboard.store.cohorts import check_name_is_free, save_cohort
@@ -107,7 +107,7 @@ def _import(request: Request, name: str, work: Work) -> Import:
             choices={file: Choices(**fields) for file, fields in request["choices"].items()},
         )
     except UserError as error:
-        raise UserError(preview.without_options(str(error))) from None
+        raise UserError(decisions.without_options(str(error))) from None
 
 
 def _begin_reading(request: Request, name: str | None) -> Callable[[Work], tuple[Import, Request]]:

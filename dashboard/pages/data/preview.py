@@ -1,6 +1,5 @@
 """What an import shows before it is saved: the files, the overrides, and the cohort that they give."""
 
-import re
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -25,6 +24,7 @@ ROLES = {"values": "Values", "sheet": "Sample sheet", "platform": "Platform", RE
 OPTIONS = {
     "genes_in": {"rows": "Rows", "columns": "Columns"},
     "ids": {"symbol": "Symbols", "entrez": "Entrez", "ensembl": "Ensembl", "other": "Other"},
+    "species": {"human": "Human", "mouse": "Mouse"},
     "scale": {
         "log2": "log2",
         "linear": "Linear",
@@ -95,11 +95,6 @@ def _override(file: str, name: str, value: Any) -> html.Div:
         field = dcc.Dropdown(value or [], value, id=id, placeholder="None", multi=True)
     about = Choices.model_fields[name]
     return control(str(about.title), field, str(about.description))
-
-
-def without_options(sentence: str) -> str:
-    """The page has a control for each option that a message names."""
-    return re.sub(r" \(--[^)]*\)", "", sentence)
 
 
 def show(result: Import, request: Request) -> list[Any]:
