@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.genes.table import current_symbols
 from analysis.pathways.gene_sets import GeneSets, pack_sets, read_gmt
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 
 
 def reactome_sets(members: Path, names: Path, relations: Path, entries: Path) -> GeneSets:
@@ -48,7 +48,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     collections = {
         "reactome": reactome_sets(given.members, given.names, given.relations, given.entries),
-        "hallmark": read_gmt(Source.from_path(given.hallmark)),
+        "hallmark": read_gmt(InputFile.from_path(given.hallmark)),
     }
     for name, sets in collections.items():
         (given.out / f"{name}.gmt.gz").write_bytes(pack_sets(sets))

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.case.samples import Rows, Sample, samples_of
-from analysis.genes.matching import Match, match_genes
-from analysis.genes.platforms import Platform
+from analysis.genes.matching import Match, Platform, match_genes
 from analysis.genes.species import sign_of_another_species
-from analysis.reading.files import read_tables
+from analysis.reading.files import File
+from analysis.reading.formats import read_tables
 from analysis.reading.platforms import read_platform
-from analysis.reading.source import File
 from analysis.reading.table import RawTable
 
 

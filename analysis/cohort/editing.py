@@ -13,7 +13,7 @@ from analysis.errors import UserError
 MOST_CLASSES = 40
 
 
-def with_labels(cohort: Cohort, typed: Mapping[str, str]) -> Cohort:
+def relabel(cohort: Cohort, typed: Mapping[str, str]) -> Cohort:
     """Label some samples, with spellings unified as in an import. An empty label removes one."""
     _check_present(cohort, typed)
     labels = unify_labels(
@@ -39,7 +39,7 @@ def with_label_column(cohort: Cohort, column: str) -> Cohort:
         names = (f"earlier labels {number}".removesuffix(" 1") for number in count(1))
         kept = next(name for name in names if name not in cohort.samples)
         cohort = replace(cohort, samples=cohort.samples.assign(**{kept: cohort.samples["label"]}))
-    return with_labels(cohort, cohort.samples[column].to_dict())
+    return relabel(cohort, cohort.samples[column].to_dict())
 
 
 def current_label_column(cohort: Cohort) -> str | None:
@@ -61,14 +61,14 @@ def putting_back(cohort: Cohort, samples: Collection[str]) -> Cohort:
     return replace(cohort, excluded=tuple(sorted(set(cohort.excluded) - set(samples))))
 
 
-def spare_copies(cohort: Cohort) -> list[str]:
+def spare_duplicates(cohort: Cohort) -> list[str]:
     """The samples to leave out so that one remains of each specimen."""
     kept = specimens(cohort.samples).drop(list(cohort.excluded))
     return kept.index[kept.duplicated()].tolist()
 
 
 def as_distinct_specimens(cohort: Cohort, samples: Collection[str]) -> Cohort:
-    """Overrule the search for twins."""
+    """Overrule the search for duplicates."""
     originals = cohort.samples["duplicate_of"].mask(cohort.samples.index.isin(samples), "")
     return replace(cohort, samples=cohort.samples.assign(duplicate_of=originals))
 

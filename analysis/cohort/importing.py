@@ -1,27 +1,34 @@
-"""From a user's files to a cohort: read, annotate, match ids, scale and merge."""
+"""From files or DataFrames to a cohort: read, annotate, fill gaps, match ids, scale and merge."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from analysis.cohort.annotating import label_column, with_labels, with_sheet
-from analysis.cohort.merging import Part, merge, prepare_parts
+from analysis.cohort.labels import class_sizes
+from analysis.cohort.merging import PreparedTable, merge
 from analysis.cohort.model import Cohort
+from analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_log2
 from analysis.errors import UserError
-from analysis.genes.platforms import Platform
+from analysis.genes.matching import Match, Platform, match_genes, one_row_per_gene
+from analysis.genes.species import NotHuman, sign_of_another_species
 from analysis.reading.choices import Choices, IdKind, Scale
-from analysis.reading.files import read_tables
-from analysis.reading.joining import join_single_samples
+from analysis.reading.files import File
+from analysis.reading.formats import read_tables
 from analysis.reading.platforms import read_platform
-from analysis.reading.sheets import read_sheet
-from analysis.reading.source import File
-from analysis.reading.table import RawTable
-from analysis.wording import listing
+from analysis.reading.sheets import label_column, labelled_by, read_sheet, with_sheet
+from analysis.reading.table import RawTable, join_single_samples
+from analysis.wording import count, listing
+
+_ROWS_AT_ONCE = 250
+MOST_MISSING_IN_A_SAMPLE = 0.5
+MOST_MISSING_IN_A_ROW = 0.3
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileDecisions:
     """What was decided about one file, for a user to confirm or override."""
 
     file: str
@@ -35,7 +42,7 @@ class Reading:
 @dataclass(frozen=True)
 class Import:
     cohort: Cohort
-    readings: tuple[Reading, ...]
+    files: tuple[FileDecisions, ...]
     columns: tuple[str, ...]  # that could hold the labels
     label: str  # the one that does
 
@@ -70,19 +77,21 @@ def run_import(
     columns = tuple(dict.fromkeys(column for table in tables for column in table.samples))
     chosen = label_column(columns, label)
     notes.append(f"Labels are from the column {chosen}." if chosen else "The samples have no labels.")
-    parts: list[Part] = []
+    parts: list[PreparedTable] = []
     while tables:  # handed over one by one, so that no raw matrix outlives its use
-        parts += prepare_parts(with_labels(tables.pop(0), chosen), platforms)
+        parts += prepare_tables(labelled_by(tables.pop(0), chosen), platforms)
     notes += _unused_platforms(platforms, parts)
-    readings = tuple(map(_reading, parts))
+    decided = tuple(map(_decided, parts))
     handed_over = (parts.pop() for _ in range(len(parts)))
-    return Import(merge(name, handed_over, notes), readings, columns, chosen)
+    return Import(merge(name, handed_over, notes), decided, columns, chosen)
 
 
-def _reading(part: Part) -> Reading:
+def _decided(part: PreparedTable) -> FileDecisions:
     table = part.table
     columns = table.ids if table.transposed else table.samples.index
-    return Reading(table.file, table.transposed, part.match.kind, part.scale, tuple(columns), table.set_aside)
+    return FileDecisions(
+        table.file, table.transposed, part.match.kind, part.scale, tuple(columns), table.set_aside
+    )
 
 
 def _with_sheet(tables: list[RawTable], sheet: File | None) -> tuple[list[RawTable], list[str]]:
@@ -91,7 +100,7 @@ def _with_sheet(tables: list[RawTable], sheet: File | None) -> tuple[list[RawTab
     return [with_sheet(table, described) for table in tables], notes
 
 
-def _unused_platforms(platforms: Sequence[Platform], parts: list[Part]) -> list[str]:
+def _unused_platforms(platforms: Sequence[Platform], parts: list[PreparedTable]) -> list[str]:
     unused = [p.name for p in platforms if not any(p in part.match.platforms for part in parts)]
     lacking = [part.table for part in parts if not part.match.recognised]
     if unused and lacking:
@@ -100,3 +109,104 @@ def _unused_platforms(platforms: Sequence[Platform], parts: list[Part]) -> list[
             f"the platform that it was measured on{f' ({lacking[0].platform})' if lacking[0].platform else ''}."
         )
     return [f"Not needed for these files: {listing(unused)}."] if unused else []
+
+
+def prepare_tables(table: RawTable, platforms: Sequence[Platform] = ()) -> Iterator[PreparedTable]:
+    """A table is a study under its own name, unless its samples have a `study`."""
+    stated = table.samples.get("study", pd.Series("", table.samples.index))
+    named = set(stated) - {""}
+    studies = stated.where(stated != "", named.pop() if len(named) == 1 else table.name).to_numpy(object)
+    pieces = [
+        without_sparse(replace(table, name=study).take_samples(studies == study))
+        for study in sorted(set(studies))
+    ]
+    del table  # from here on, each step frees the matrix before it
+    while pieces:
+        piece = pieces.pop(0)
+        match = match_genes(piece, platforms)
+        scale = decide_scale(piece, match.genes != "")
+        piece = _with_species_checked(piece, match)
+        check_one_scale(piece)
+        piece = _sort_samples_in_place(one_row_per_gene(filled(piece), match))
+        piece = replace(piece, values=to_log2(piece, scale)).noting(f"The values are {TREATMENTS[scale]}.")
+        yield PreparedTable(piece, scale, match)
+
+
+def _with_species_checked(table: RawTable, match: Match) -> RawTable:
+    if not match.recognised or table.choices.species == "human":
+        return table
+    if table.choices.species == "mouse":
+        return table.noting("The genes are not human, and were matched to human genes by name.")
+    if sign := sign_of_another_species(table, match.genes):
+        raise NotHuman(table.file, sign)
+    return table
+
+
+def _sort_samples_in_place(table: RawTable) -> RawTable:
+    """So that sums across samples ignore the file's order. Fresh memory costs more than the sorting does."""
+    order = np.argsort(table.samples.index.to_numpy(object))
+    for start in range(0, len(table.ids), _ROWS_AT_ONCE):
+        some = table.values[start : start + _ROWS_AT_ONCE]
+        some[:] = some.take(order, axis=1)
+    return replace(
+        table, samples=table.samples.iloc[order], controls=table.controls and table.controls.take(order)
+    )
+
+
+def without_sparse(table: RawTable) -> RawTable:
+    if not np.isnan(table.values.min()):
+        return table
+    missing = np.isnan(table.values)
+    table = table.noting(f"{count(int(missing.sum()), 'cell')} had no value.")
+    measured = ~missing.all(axis=1)
+    if not measured.any():
+        raise UserError(f"{table.file} has ids but no values. Export or download it again.")
+    samples = missing[measured].mean(axis=0) <= MOST_MISSING_IN_A_SAMPLE
+    rows = measured & (missing[:, samples].sum(axis=1) <= MOST_MISSING_IN_A_ROW * samples.sum())
+    if not samples.any() or not rows.any():
+        raise UserError(f"Most values in {table.file} are missing. Import a table with fewer gaps.")
+    if not samples.all():
+        names = sorted(table.samples.index[~samples])
+        table = table.noting(
+            f"Left out {count(len(names), 'sample')} lacking over {MOST_MISSING_IN_A_SAMPLE:.0%} of the "
+            f"values: {listing(names)}."
+        )
+    if not rows.all():
+        table = table.noting(
+            f"Left out {count(int((~rows).sum()), 'row')} lacking a value in over {MOST_MISSING_IN_A_ROW:.0%} "
+            f"of the samples: {listing(sorted(table.ids[~rows]), 5)}."
+        )
+    return table.take_samples(samples).take_rows(rows)
+
+
+def filled(table: RawTable) -> RawTable:
+    """Every row must have some value."""
+    if not np.isnan(table.values.min()):
+        return table
+    missing = np.isnan(table.values)
+    values = table.values.copy()
+    for row in np.flatnonzero(missing.any(axis=1)):
+        values[row, missing[row]] = np.median(values[row, ~missing[row]])
+    return replace(table, values=values).noting(
+        f"Filled {count(int(missing.sum()), 'missing value')} with the gene's median in this study."
+    )
+
+
+def duplicate_note(cohort: Cohort) -> list[str]:
+    copies = cohort.samples["duplicate_of"]
+    pairs = [f"{copy} = {first}" for copy, first in copies[copies != ""].items()]
+    return (
+        [f"Flagged {count(len(pairs), 'copy', 'copies')} of a specimen: {listing(pairs, 3)}."]
+        if pairs
+        else []
+    )
+
+
+def describe(cohort: Cohort) -> Iterator[str]:
+    samples, genes = count(len(cohort.samples), "sample"), count(len(cohort.genes), "gene")
+    yield f"{cohort.name}: {samples} ({class_sizes(cohort.labels)}), {genes}."
+    sizes = Counter(cohort.sample_studies)
+    for name, study in cohort.studies.items():
+        yield f"Study {name}, {count(sizes[name], 'sample')}:"
+        yield from (f"  {decision}" for decision in study.decisions)
+    yield from (*cohort.notes, *duplicate_note(cohort))

@@ -1,6 +1,6 @@
-"""Put each raw table on genes and on the log2 scale, then merge them into one cohort."""
+"""Merge tables that are on genes and on the log2 scale into one cohort."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +8,12 @@ import pandas as pd
 
 from analysis.arrays import Floats, Mask
 from analysis.cohort.labels import unify_labels
-from analysis.cohort.missing import filled, without_sparse
 from analysis.cohort.model import Cohort, Study
-from analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_log2
 from analysis.cohort.twins import mark_twins
 from analysis.errors import UserError
-from analysis.genes.matching import Match, match_genes, one_row_per_gene
-from analysis.genes.platforms import Platform
-from analysis.genes.species import NotHuman, sign_of_another_species
+from analysis.genes.matching import Match
 from analysis.reading.choices import Scale
-from analysis.reading.limits import check_shape
-from analysis.reading.source import file_stem
+from analysis.reading.files import check_shape, file_stem
 from analysis.reading.table import RawTable, check_unique_samples
 from analysis.wording import count, listing
 
@@ -31,7 +26,7 @@ _ROWS_AT_ONCE = 250
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PreparedTable:
     """The samples of one study from one table."""
 
     table: RawTable  # sorted by gene and by sample; log2 and finite
@@ -39,55 +34,13 @@ class Part:
     match: Match
 
 
-def prepare_parts(table: RawTable, platforms: Sequence[Platform] = ()) -> Iterator[Part]:
-    """A table is a study under its own name, unless its samples have a `study`."""
-    stated = table.samples.get("study", pd.Series("", table.samples.index))
-    named = set(stated) - {""}
-    studies = stated.where(stated != "", named.pop() if len(named) == 1 else table.name).to_numpy(object)
-    pieces = [
-        without_sparse(replace(table, name=study).take_samples(studies == study))
-        for study in sorted(set(studies))
-    ]
-    del table  # from here on, each step frees the matrix before it
-    while pieces:
-        piece = pieces.pop(0)
-        match = match_genes(piece, platforms)
-        scale = decide_scale(piece, match.genes != "")
-        piece = _with_species_checked(piece, match)
-        check_one_scale(piece)
-        piece = _sort_samples_in_place(one_row_per_gene(filled(piece), match))
-        piece = replace(piece, values=to_log2(piece, scale)).noting(f"The values are {TREATMENTS[scale]}.")
-        yield Part(piece, scale, match)
-
-
-def _with_species_checked(table: RawTable, match: Match) -> RawTable:
-    if not match.recognised or table.choices.species == "human":
-        return table
-    if table.choices.species == "mouse":
-        return table.noting("The genes are not human, and were matched to human genes by name.")
-    if sign := sign_of_another_species(table, match.genes):
-        raise NotHuman(table.file, sign)
-    return table
-
-
-def _sort_samples_in_place(table: RawTable) -> RawTable:
-    """So that sums across samples ignore the file's order. Fresh memory costs more than the sorting does."""
-    order = np.argsort(table.samples.index.to_numpy(object))
-    for start in range(0, len(table.ids), _ROWS_AT_ONCE):
-        some = table.values[start : start + _ROWS_AT_ONCE]
-        some[:] = some.take(order, axis=1)
-    return replace(
-        table, samples=table.samples.iloc[order], controls=table.controls and table.controls.take(order)
-    )
-
-
-def merge(name: str, parts: Iterable[Part], notes: Sequence[str] = ()) -> Cohort:
+def merge(name: str, parts: Iterable[PreparedTable], notes: Sequence[str] = ()) -> Cohort:
     return mark_twins(_merged(name, _one_scale_to_a_study(parts), notes))
 
 
-def _one_scale_to_a_study(parts: Iterable[Part]) -> list[Part]:
+def _one_scale_to_a_study(parts: Iterable[PreparedTable]) -> list[PreparedTable]:
     """Batch correction trusts a study to be one batch, so files that were measured differently are kept apart."""
-    batches: dict[str, list[list[Part]]] = {}
+    batches: dict[str, list[list[PreparedTable]]] = {}
     for part in sorted(parts, key=lambda part: (part.table.name, part.table.samples.index[0])):
         known = batches.setdefault(part.table.name, [])
         if alike := next((batch for batch in known if all(_alike(part, other) for other in batch)), None):
@@ -97,7 +50,7 @@ def _one_scale_to_a_study(parts: Iterable[Part]) -> list[Part]:
     return [part for study, known in batches.items() for part in _named_apart(study, known)]
 
 
-def _alike(one: Part, other: Part) -> bool:
+def _alike(one: PreparedTable, other: PreparedTable) -> bool:
     scales = {one.scale, other.scale}
     if len(scales) > 1 and scales != {"log2", "linear"}:
         return False
@@ -116,7 +69,7 @@ def _alike(one: Part, other: Part) -> bool:
     return bool(np.abs(levels[0] - levels[1]).max() < LARGEST_GAP_IN_A_STUDY)
 
 
-def _named_apart(study: str, batches: list[list[Part]]) -> list[Part]:
+def _named_apart(study: str, batches: list[list[PreparedTable]]) -> list[PreparedTable]:
     if len(batches) == 1:
         return batches[0]
     namings = (
@@ -136,7 +89,7 @@ def _named_apart(study: str, batches: list[list[Part]]) -> list[Part]:
     ]
 
 
-def _merged(name: str, parts: list[Part], notes: Sequence[str]) -> Cohort:
+def _merged(name: str, parts: list[PreparedTable], notes: Sequence[str]) -> Cohort:
     samples = pd.concat([part.table.samples.assign(study=part.table.name) for part in parts]).fillna("")
     check_unique_samples(listing(dict.fromkeys(part.table.file for part in parts), 3), samples.index.tolist())
     samples["label"] = unify_labels(samples.get("label", [""] * len(samples)))
@@ -147,7 +100,7 @@ def _merged(name: str, parts: list[Part], notes: Sequence[str]) -> Cohort:
     return Cohort.assemble(name, expression, samples, studies=_studies(parts), notes=(*gene_notes, *notes))
 
 
-def _side_by_side(parts: list[Part], genes: pd.Index, samples: pd.Index) -> Floats:
+def _side_by_side(parts: list[PreparedTable], genes: pd.Index, samples: pd.Index) -> Floats:
     if len(parts) == 1:
         return parts[0].table.take_rows(pd.Index(parts[0].table.ids, dtype=object).isin(genes)).values
     values = np.empty((len(genes), len(samples)), np.float32)
@@ -162,7 +115,7 @@ def _side_by_side(parts: list[Part], genes: pd.Index, samples: pd.Index) -> Floa
     return values
 
 
-def _genes_to_keep(parts: list[Part]) -> tuple[pd.Index, list[str]]:
+def _genes_to_keep(parts: list[PreparedTable]) -> tuple[pd.Index, list[str]]:
     _check_numbered_spots(parts)
     everywhere = set.intersection(*(set(part.table.ids) for part in parts))
     shared = pd.Index([gene for gene in parts[0].table.ids if gene in everywhere], dtype=object)
@@ -177,7 +130,7 @@ def _genes_to_keep(parts: list[Part]) -> tuple[pd.Index, list[str]]:
     return shared, notes
 
 
-def _check_numbered_spots(parts: list[Part]) -> None:
+def _check_numbered_spots(parts: list[PreparedTable]) -> None:
     """Spot 17 of one array is not spot 17 of another."""
     numbered = [p.table for p in parts if not p.match.recognised and all(map(str.isdecimal, p.table.ids))]
     platforms = {table.platform: table.file for table in numbered if table.platform}
@@ -188,14 +141,14 @@ def _check_numbered_spots(parts: list[Part]) -> None:
         )
 
 
-def _too_few_genes(parts: list[Part]) -> str:
+def _too_few_genes(parts: list[PreparedTable]) -> str:
     if len(parts) == 1:
         return f"{parts[0].table.file} has only one gene that can be used. Import a table with more."
     sizes = listing(f"{part.table.file} has ids such as {part.table.ids[0]}" for part in parts)
     return f"The files have no genes in common: {sizes}. Give a platform for probe ids, or import them apart."
 
 
-def _expressed(part: Part) -> Mask:
+def _expressed(part: PreparedTable) -> Mask:
     """Over one count per million or, in other sequencing data, above the value that stands for no reads."""
     values = part.table.values
     floor = 0 if part.scale == "counts" else values.min()
@@ -205,7 +158,7 @@ def _expressed(part: Part) -> Mask:
     return above >= min(np.ceil(EXPRESSED_SHARE * values.shape[1]), MOST_EXPRESSED_NEEDED)
 
 
-def _studies(parts: list[Part]) -> dict[str, Study]:
+def _studies(parts: list[PreparedTable]) -> dict[str, Study]:
     studies: dict[str, Study] = {}
     for part in parts:
         table, earlier = part.table, studies.get(part.table.name, Study())

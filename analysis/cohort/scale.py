@@ -3,11 +3,11 @@
 import numpy as np
 
 from analysis.arrays import Floats, Mask
-from analysis.cohort import nanostring, tmm
+from analysis.cohort import tmm
 from analysis.errors import UserError
 from analysis.genes.identifiers import are_array_probes
 from analysis.reading.choices import Scale
-from analysis.reading.table import RawTable
+from analysis.reading.table import ControlProbes, RawTable
 from analysis.wording import listing
 
 TREATMENTS: dict[Scale, str] = {
@@ -23,6 +23,7 @@ _VALUES_TO_JUDGE = 400_000
 _HIGHEST_LOG = 30
 _FEWEST_ROWS_TO_COMPARE = 200
 _LEAST_GAP_TO_LEVELS = 2  # log2, between the medians of a sample of ratios and one of levels
+HOUSEKEEPER_LEVEL = 10.0  # log2
 
 
 def decide_scale(table: RawTable, genes: Mask | None = None) -> Scale:
@@ -100,9 +101,34 @@ def to_log2(table: RawTable, scale: Scale) -> Floats:
             )
         return tmm.log_cpm(table.values)
     if scale == "nanostring":
-        return nanostring.normalise(table.values, table.controls)
+        return normalise_nanostring(table.values, table.controls)
     if scale == "linear":
         values = np.maximum(table.values, 0)
         values += 1
         return np.log2(values, out=values)
     return table.values
+
+
+def normalise_nanostring(counts: Floats, controls: ControlProbes | None) -> Floats:
+    """Floor each sample at its background, then bring its housekeepers' geometric mean to a fixed level.
+
+    Scaling by the positive controls is one factor per sample, which the housekeepers' factor replaces. So
+    the positive controls set the level only on a panel without housekeepers, and all genes on one without either.
+    """
+    background = np.fmax(_mean_of_known(controls.negative), 1) if controls else 1
+
+    def above_background(values: Floats) -> Floats:
+        return np.log2(np.maximum(values, background))
+
+    values = above_background(counts)
+    if controls is None:
+        level = _mean_of_known(values)
+    else:
+        level = _mean_of_known(above_background(controls.housekeeping))
+        level = np.where(np.isnan(level), _mean_of_known(above_background(controls.positive)), level)
+    return (values + np.nan_to_num(HOUSEKEEPER_LEVEL - level)).astype(np.float32)
+
+
+def _mean_of_known(values: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=0, dtype=float) / (~np.isnan(values)).sum(axis=0)

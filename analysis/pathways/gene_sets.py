@@ -10,7 +10,7 @@ from importlib.resources import files
 from analysis.errors import UserError
 from analysis.genes.identifiers import genes_of
 from analysis.genes.table import gene_table
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 
 GeneSets = dict[str, tuple[str, ...]]
 
@@ -37,7 +37,7 @@ def unpack_sets(packed: bytes) -> GeneSets:
     return {row[0]: tuple(row[2:]) for row in rows}
 
 
-def read_gmt(source: Source) -> GeneSets:
+def read_gmt(source: InputFile) -> GeneSets:
     """Anyone's GMT file, with its genes as current symbols."""
     with source.text() as stream:
         lines = ([" ".join(cell.split()) for cell in row] for row in csv.reader(stream, "excel-tab"))

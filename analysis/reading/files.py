@@ -1,62 +1,211 @@
-"""The one way in: any files that hold expression values, as raw tables. Nothing is written to disk."""
+"""Files on disk, in memory or inside an archive, and how much of them is taken in. Nothing is unpacked to disk."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Self
 
 from analysis.errors import UserError
-from analysis.reading import broad, geo, ncounter
-from analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices
-from analysis.reading.matrix import read_matrix
-from analysis.reading.platforms import platform_of_entity
-from analysis.reading.source import File, Source, unpack
-from analysis.reading.table import RawTable
+
+MAX_SAMPLES = 20_000
+MAX_ROWS = 300_000
+MAX_VALUES = 500_000_000
+MAX_UNPACKED_BYTES = 8 * 10**9
+_DEEPEST_ARCHIVE = 3
+_REFUSED = {
+    r"cel|chp|idat|gpr": "is a raw array scan. Ask for the normalised table of probes by samples (RMA or "
+    "MAS5, or the GEO series matrix).",
+    r"fastq|fq|fasta|sra": "holds sequencing reads. Ask for the table of counts per gene (STAR, HTSeq, "
+    "featureCounts, RSEM or Salmon).",
+    r"bam|sam|cram|bai": "holds aligned reads. Ask for the table of counts per gene (STAR, HTSeq or "
+    "featureCounts).",
+    r"svs|ndpi|scn|mrxs|czi|dcm|tiff?|png|jpe?g": "is an image, and RenalMap reads gene expression. Ask the "
+    "laboratory for RNA-seq gene counts or a NanoString RCC file from the same block.",
+    r"pdf|docx?|pptx?": "is a document. Ask for the table of values behind it, as CSV or xlsx.",
+    r"vcf|maf": "lists variants, not expression. Ask for the table of counts per gene.",
+    r"gmt": "lists gene sets, not expression. Use it on the Pathways page (--gene-sets).",
+    r"tar|tgz|7z|rar|bz2|xz|zst": "is a kind of archive that RenalMap does not open. Unpack it, and import "
+    "the files or the folder.",
+    r"rds|h5|h5ad|gctx|loom|mtx": "is in a format that RenalMap does not read. Save the table of genes by "
+    "samples as CSV or Parquet.",
+}
+_CLUTTER = re.compile(
+    r"(^|/)(\.[^./]|~\$|__macosx/|logs/|aux_info/|libparams/|readme|manifest|licen[cs]e|annotations\.txt|"
+    r"thumbs\.db|desktop\.ini)|\.(json|log|md|pdf|html|summary|rlf)$",
+    re.IGNORECASE,
+)
+_EXTENSIONS = re.compile(
+    r"(\.(gz|zip|csv|tsv|txt|tab|xlsx?|ods|parquet|gct|rcc|soft|annot|sf|bam|sam|out|rsem|genes|htseq|counts|"
+    r"(normalized_)?results|rna_seq|augmented_star_gene_counts)|_series_matrix|[._]?ReadsPerGene)+$",
+    re.IGNORECASE,
+)
 
 
-def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = None) -> Iterator[RawTable]:
-    """A table for each matrix, and for each sample that has a file of its own.
-
-    `choices` is keyed by the name of a file, archive or folder, with EVERY_FILE for the rest.
-    """
-    choices = choices or {}
-    for file in files:
-        for source in unpack(file):
-            names = (source.name, name_of(file), EVERY_FILE)
-            chosen = next((choices[name] for name in names if name in choices), AUTOMATIC)
-            for table in _read(source, chosen):
-                wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
-                if wanted.any():
-                    yield replace(table.take_samples(wanted), folder=source.folder)
+def check_shape(name: str, *, rows: int = 0, samples: int = 0) -> None:
+    if samples > MAX_SAMPLES:
+        raise UserError(f"{name} has more than {MAX_SAMPLES:,} samples, the limit. Import fewer samples.")
+    if rows > MAX_ROWS:
+        raise UserError(
+            f"{name} has more than {MAX_ROWS:,} rows of genes, the limit. Summarise it to one row per gene."
+        )
+    if rows * samples > MAX_VALUES:
+        raise UserError(
+            f"{name} has more than {MAX_VALUES // 10**6} million values, the limit. "
+            "Import fewer samples or genes."
+        )
 
 
-def name_of(file: File) -> str:
-    return (file if isinstance(file, Source) else Path(file)).name
+def check_unpacked_size(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise UserError(
+            f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**9} GB, the limit. "
+            "Import fewer samples or genes."
+        )
 
 
-def _read(source: Source, choices: Choices) -> Iterator[RawTable]:
+@dataclass(frozen=True)
+class InputFile:
+    path: str  # with "/" between folders; only ever used as a name
+    opener: Callable[[], Any]
+
+    @classmethod
+    def from_bytes(cls, name: str, data: bytes) -> Self:
+        return cls(name.replace("\\", "/"), partial(io.BytesIO, data))
+
+    @classmethod
+    def from_path(cls, path: Path) -> Self:
+        return cls(path.absolute().as_posix(), partial(path.open, "rb"))
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def folder(self) -> str:
+        return PurePosixPath(self.path).parent.name
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as stream:
+                yield stream
+        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
+            raise UserError(f"{self.name} is cut short or damaged. Download or copy it again.") from None
+        except UnicodeDecodeError:
+            raise UserError(f"{self.name} is not UTF-8 text. Save it as 'CSV UTF-8' or as xlsx.") from None
+        except csv.Error as error:
+            raise UserError(
+                f"{self.name} cannot be split into cells ({error}). Save it again as CSV."
+            ) from None
+        except OSError as error:
+            raise UserError(f"{self.name} cannot be read: {error.strerror or error}.") from None
+
+    @contextmanager
+    def text(self, errors: str = "strict") -> Iterator[IO[str]]:
+        with self.binary() as stream:
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
+
+    def start(self) -> bytes:
+        with self.binary() as stream:
+            return stream.read(512)
+
+
+File = InputFile | Path | str
+
+
+def file_stem(path: str) -> str:
+    """The name that a sample or study takes from its file, or from its folder where every file is alike."""
+    file = PurePosixPath(path.replace("\\", "/"))
+    stem = _EXTENSIONS.sub("", file.name)
+    return stem if stem not in ("", "quant", "abundance") else file.parent.name or stem or file.name
+
+
+def unpack(file: File) -> list[InputFile]:
+    """The plain files in a file, folder or archive."""
+    if isinstance(file, InputFile):
+        return _unpack(file, 0)
+    path = Path(file)
+    if not path.is_dir():
+        return _unpack(InputFile.from_path(path), 0)
+    inside = [found for found in sorted(path.rglob("*")) if found.is_file()]
+    wanted = [found for found in inside if not _CLUTTER.search(found.relative_to(path).as_posix())]
+    return _unpack_all(path.name, [InputFile.from_path(found) for found in wanted], 0)
+
+
+def unpack_one(file: File) -> InputFile:
+    first, *others = unpack(file)
+    if others:
+        raise UserError(f"{first.name} comes with {len(others)} other files. Give one file here.")
+    return first
+
+
+def _unpack(source: InputFile, depth: int) -> list[InputFile]:
+    extension = PurePosixPath(source.name.lower().removesuffix(".gz")).suffix[1:]
+    for pattern, advice in _REFUSED.items():
+        if re.fullmatch(pattern, extension):
+            raise UserError(f"{source.name} {advice}")
+    if depth > _DEEPEST_ARCHIVE:
+        raise UserError(f"{source.name} is packed inside too many archives. Unpack it first.")
     start = source.start()
-    if broad.is_cls(source):
-        raise UserError(f"{source.name} holds classes, not values. Give it as the sample sheet (--samples).")
-    if geo.is_soft(start):
-        yield from _read_soft(source, choices)
-    elif geo.is_series_matrix(start):
-        yield ncounter.with_controls_apart(geo.read_series_matrix(source, choices))
-    elif broad.is_gct(start):
-        yield broad.read_gct(source, choices)
-    elif ncounter.is_rcc(start):
-        yield ncounter.with_controls_apart(ncounter.read_rcc(source, choices))
-    else:
-        yield ncounter.with_controls_apart(read_matrix(source, choices))
+    if start.startswith(b"\x1f\x8b"):
+        return _unpack(InputFile(source.path, partial(_gunzip, source)), depth + 1)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _unzip(source, depth)
+    if not start:
+        raise UserError(f"{source.name} is empty. Export or download it again.")
+    return [source]
 
 
-def _read_soft(source: Source, choices: Choices) -> Iterator[RawTable]:
-    """A family file brings its own platforms."""
-    platforms = {}
-    for item in geo.read_soft(source, choices):
-        if isinstance(item, geo.Entity):
-            platforms[item.name] = platform_of_entity(item)
-        elif platform := platforms.get(item.platform):
-            genes = platform.genes.reindex(item.ids, fill_value="").to_numpy(object)
-            yield replace(item, other_ids={"gene symbol": genes})
-        else:
-            yield item
+@contextmanager
+def _gunzip(source: InputFile) -> Iterator[gzip.GzipFile]:
+    with source.opener() as packed, gzip.GzipFile(fileobj=packed) as stream:
+        yield stream
+
+
+@contextmanager
+def _open_member(source: InputFile, member: str) -> Iterator[IO[bytes]]:
+    with source.opener() as packed, ExitStack() as opened:
+        with _opening_zip(source):
+            stream = opened.enter_context(zipfile.ZipFile(packed).open(member))
+        yield stream
+
+
+@contextmanager
+def _opening_zip(source: InputFile) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError):
+        raise UserError(f"{source.name} is damaged, or has a password. Unpack it first.") from None
+
+
+def zip_members(source: InputFile) -> list[InputFile]:
+    with source.binary() as stream, _opening_zip(source), zipfile.ZipFile(stream) as archive:
+        members = archive.infolist()
+    check_unpacked_size(source.name, sum(member.file_size for member in members))
+    names = sorted(member.filename for member in members if not member.filename.endswith("/"))
+    return [InputFile(name, partial(_open_member, source, name)) for name in names]
+
+
+def _unzip(source: InputFile, depth: int) -> list[InputFile]:
+    members = zip_members(source)
+    if any(member.path in ("[Content_Types].xml", "content.xml") for member in members):
+        return [source]  # a workbook
+    return _unpack_all(
+        source.name, [member for member in members if not _CLUTTER.search(member.path)], depth + 1
+    )
+
+
+def _unpack_all(name: str, sources: list[InputFile], depth: int) -> list[InputFile]:
+    if not sources:
+        raise UserError(f"{name} holds no data files. Check that it is the right folder or archive.")
+    if len(sources) > MAX_SAMPLES:
+        check_shape(name, samples=len(sources))
+    return [plain for source in sources for plain in _unpack(source, depth)]

@@ -6,11 +6,9 @@ from itertools import islice, zip_longest
 from analysis.errors import UserError
 from analysis.genes.identifiers import genes_of, id_kind
 from analysis.reading import headings
-from analysis.reading.cells import is_remark
-from analysis.reading.limits import MAX_ROWS
+from analysis.reading.cells import is_remark, open_cells
+from analysis.reading.files import MAX_ROWS, File, unpack_one
 from analysis.reading.numbers import is_number
-from analysis.reading.opening import open_cells
-from analysis.reading.source import File, unpack_one
 
 
 def read_gene_list(file: File) -> tuple[str, ...]:

@@ -8,12 +8,11 @@ import pandas as pd
 
 from analysis.errors import UserError
 from analysis.genes.identifiers import share_of_genes
+from analysis.reading.cells import TextCells, read_lines
 from analysis.reading.choices import Choices
-from analysis.reading.delimited import TextCells, read_lines
+from analysis.reading.files import MAX_ROWS, InputFile, check_shape
 from analysis.reading.layout import Layout
-from analysis.reading.limits import MAX_ROWS, check_shape
 from analysis.reading.matrix import read_cells
-from analysis.reading.source import Source
 from analysis.reading.table import RawTable, sample_table
 from analysis.wording import listing
 
@@ -32,7 +31,7 @@ class Entity:
     kind: str
     name: str
     attributes: Attributes = field(default_factory=list)
-    table: Source | None = None
+    table: InputFile | None = None
 
     def get(self, key: str) -> str:
         return next((value for name, value in self.attributes if name == key), "")
@@ -64,7 +63,7 @@ def describe_sample(attributes: Attributes) -> dict[str, str]:
     return {key: " | ".join(values) for key, values in found.items()}
 
 
-def read_series_matrix(source: Source, choices: Choices) -> RawTable:
+def read_series_matrix(source: InputFile, choices: Choices) -> RawTable:
     rows, begin = _series_preamble(source)
     series = {row[0]: row[1] for row in reversed(rows)}
     cells = TextCells(source, skip=begin, separator="\t", errors=_DECODING)
@@ -90,7 +89,7 @@ def read_series_matrix(source: Source, choices: Choices) -> RawTable:
     )
 
 
-def _series_preamble(source: Source) -> tuple[list[list[str]], int]:
+def _series_preamble(source: InputFile) -> tuple[list[list[str]], int]:
     rows: list[list[str]] = []
     with source.text(_DECODING) as stream:
         for number, line in enumerate(read_lines(source.name, stream), 1):
@@ -106,7 +105,7 @@ def _series_preamble(source: Source) -> tuple[list[list[str]], int]:
     raise _cut_short(source)
 
 
-def _cut_short(source: Source) -> UserError:
+def _cut_short(source: InputFile) -> UserError:
     return UserError(f"{source.name} is cut short: its table has no end. Download it again.")
 
 
@@ -117,7 +116,7 @@ def _described(names: list[str], described: dict[str, dict[str, str]]) -> pd.Dat
     )
 
 
-def _read_table(source: Source, cells: TextCells, choices: Choices, only: str = "") -> RawTable:
+def _read_table(source: InputFile, cells: TextCells, choices: Choices, only: str = "") -> RawTable:
     header = cells.head[0] if cells.head else []
     columns = [at for at, name in enumerate(header) if at and name not in choices.set_aside]
     if only:
@@ -128,7 +127,7 @@ def _read_table(source: Source, cells: TextCells, choices: Choices, only: str = 
     return read_cells(source, cells, Layout(header, 1, 0, columns), choices)
 
 
-def soft_entities(source: Source) -> Iterator[Entity]:
+def soft_entities(source: InputFile) -> Iterator[Entity]:
     entity, attributes = Entity("", ""), 0
     with source.text(_DECODING) as stream:
         lines = read_lines(source.name, stream)
@@ -138,7 +137,9 @@ def soft_entities(source: Source) -> Iterator[Entity]:
                 yield entity
                 entity = Entity(key.lower(), value)
             elif line.startswith("!") and key.lower().endswith("_table_begin"):
-                entity.table = Source.from_bytes(source.path, "".join(_table_lines(source, lines)).encode())
+                entity.table = InputFile.from_bytes(
+                    source.path, "".join(_table_lines(source, lines)).encode()
+                )
             elif line.startswith("!"):
                 entity.attributes.append((key.lower().partition("_")[2], value))
             elif line.startswith("#GSM"):
@@ -149,7 +150,7 @@ def soft_entities(source: Source) -> Iterator[Entity]:
     yield entity
 
 
-def _table_lines(source: Source, lines: Iterable[str]) -> Iterator[str]:
+def _table_lines(source: InputFile, lines: Iterable[str]) -> Iterator[str]:
     for number, line in enumerate(lines):
         if line.startswith("!") and line.rstrip().lower().endswith("_table_end"):
             return
@@ -159,7 +160,7 @@ def _table_lines(source: Source, lines: Iterable[str]) -> Iterator[str]:
     raise _cut_short(source)
 
 
-def read_soft(source: Source, choices: Choices) -> Iterator[RawTable | Entity]:
+def read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable | Entity]:
     """A table for each sample or data set, and the entity of each platform that comes with a table."""
     subsets: list[Entity] = []
     series = platform = ""
@@ -193,7 +194,7 @@ def read_soft(source: Source, choices: Choices) -> Iterator[RawTable | Entity]:
         )
 
 
-def _read_sample(entity: Entity, values: Source, series: str, choices: Choices) -> RawTable:
+def _read_sample(entity: Entity, values: InputFile, series: str, choices: Choices) -> RawTable:
     table = _read_table(values, TextCells(values, separator="\t"), choices, "VALUE")
     return replace(
         table,
@@ -204,7 +205,7 @@ def _read_sample(entity: Entity, values: Source, series: str, choices: Choices) 
     )
 
 
-def _read_dataset(entity: Entity, values: Source, subsets: list[Entity], choices: Choices) -> RawTable:
+def _read_dataset(entity: Entity, values: InputFile, subsets: list[Entity], choices: Choices) -> RawTable:
     table = _read_table(values, TextCells(values, separator="\t"), choices, "GSM")
     names = table.samples.index.tolist()
     described = {

@@ -2,39 +2,49 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from analysis.arrays import Floats, Texts
 from analysis.errors import UserError
 from analysis.genes.identifiers import share_of_genes
 from analysis.reading import headings
-from analysis.reading.body import Body, read_body
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Block, Cells, SheetCells, open_cells
 from analysis.reading.choices import Choices
-from analysis.reading.layout import Layout, find_layout
-from analysis.reading.limits import check_shape
-from analysis.reading.opening import open_cells
-from analysis.reading.source import Source, file_stem
+from analysis.reading.files import MAX_ROWS, MAX_SAMPLES, MAX_VALUES, InputFile, check_shape, file_stem
+from analysis.reading.layout import Layout, find_layout, no_rows
+from analysis.reading.numbers import NotANumber, check_points_are_decimal
 from analysis.reading.table import RawTable, sample_table
-from analysis.reading.workbook import SheetCells
+from analysis.threads import threaded_map
 from analysis.wording import count, listing
 
 _FEWEST_UNNAMED_GENES = 500  # a table this wide, and wider than long, has its genes in columns
+_BYTES_BEFORE_COUNTING = 150_000_000
 
 
 class LongTableError(UserError):
     """The file holds values, though not in a shape that is read."""
 
 
-def read_matrix(source: Source, choices: Choices) -> RawTable:
+@dataclass(frozen=True, eq=False)
+class Body:
+    values: Floats
+    text: dict[int, Texts]  # by column
+
+
+def read_matrix(source: InputFile, choices: Choices) -> RawTable:
     tables = open_cells(source)
     if len(tables) == 1:
         return read_cells(source, tables[0], find_layout(tables[0], choices), choices)
     return _read_worksheet(source, {t.title: t for t in tables if isinstance(t, SheetCells)}, choices)
 
 
-def _read_worksheet(source: Source, sheets: dict[str, SheetCells], choices: Choices) -> RawTable:
+def _read_worksheet(source: InputFile, sheets: dict[str, SheetCells], choices: Choices) -> RawTable:
     tables, faults = {}, []
     for title in [choices.part] if choices.part in sheets else sheets:
         try:
@@ -52,7 +62,7 @@ def _read_worksheet(source: Source, sheets: dict[str, SheetCells], choices: Choi
     return tables[titles[0]].noting(f"Read the worksheet '{titles[0]}'.")
 
 
-def read_cells(source: Source, cells: Cells, layout: Layout, choices: Choices) -> RawTable:
+def read_cells(source: InputFile, cells: Cells, layout: Layout, choices: Choices) -> RawTable:
     layout, measure = _one_measure(cells, layout, choices)
     used = {layout.id_column, *layout.value_columns}
     others = [at for at, name in enumerate(layout.header) if name and at not in used]
@@ -133,7 +143,7 @@ def _check_is_expression(name: str, layout: Layout, others: list[int], rows: int
         )
 
 
-def _genes_in_rows(source: Source, layout: Layout, body: Body, measure: str, choices: Choices) -> RawTable:
+def _genes_in_rows(source: InputFile, layout: Layout, body: Body, measure: str, choices: Choices) -> RawTable:
     study = file_stem(source.path)
     names = [study] if measure else _without_folders([layout.header[at] for at in layout.value_columns])
     described = {
@@ -172,7 +182,7 @@ def _without_folders(names: list[str]) -> list[str]:
     return stems if len(set(stems)) == len(stems) else names
 
 
-def _genes_in_columns(source: Source, layout: Layout, body: Body, choices: Choices) -> RawTable:
+def _genes_in_columns(source: InputFile, layout: Layout, body: Body, choices: Choices) -> RawTable:
     names = body.text[layout.id_column]
     check_shape(source.name, rows=len(layout.value_columns), samples=len(names))
     if "" in names:
@@ -200,3 +210,78 @@ def _genes_in_columns(source: Source, layout: Layout, body: Body, choices: Choic
     if summary.any():
         table = table.take_samples(~summary).noting(f"Left out summary rows: {listing(names[summary])}.")
     return table.take_rows(~headings.which_match(headings.SUMMARY_ROW, table.ids))
+
+
+def read_body(cells: Cells, layout: Layout, text_columns: list[int]) -> Body:
+    """Blank rows are dropped."""
+    _check_limits(cells.name, layout, 1)
+    size, counted = 0, len(layout.value_columns) * MAX_ROWS > MAX_VALUES
+    if counted:
+        _check_whole_file(cells, layout)
+    matrix = np.empty((0, len(layout.value_columns)), np.float32)
+    text: dict[int, list[Texts]] = {at: [] for at in (layout.id_column, *text_columns)}
+    read = partial(_read_block, cells.name, layout, list(text))
+    for part in threaded_map(read, cells.blocks(layout.start, len(layout.header))):
+        _append(matrix, part.values)
+        for at, parts in text.items():
+            parts.append(part.text[at])
+        _check_limits(cells.name, layout, len(matrix))
+        size += part.values.nbytes + sum(sum(map(len, column)) for column in part.text.values())
+        if size > _BYTES_BEFORE_COUNTING and not counted:
+            _check_whole_file(cells, layout)
+            counted = True
+    if not len(matrix):
+        raise no_rows(cells.name)
+    if cells.separator and not layout.decimal:
+        check_points_are_decimal(cells.name, matrix)
+    return Body(matrix, {at: np.concatenate(parts) for at, parts in text.items()})
+
+
+def _read_block(name: str, layout: Layout, text_columns: list[int], make_block: Callable[[], Block]) -> Body:
+    block = make_block()
+    values, text = _numbers(name, block, layout), {at: _text(block.column(at)) for at in text_columns}
+    values[np.isinf(values)] = np.nan
+    filled = text[layout.id_column] != ""
+    if filled.all():
+        return Body(values, text)
+    filled |= ~np.isnan(values).all(axis=1)
+    return Body(values[filled], {at: column[filled] for at, column in text.items()})
+
+
+def _append(matrix: Floats, rows: Floats) -> None:
+    """Growing in place takes half the memory of joining the blocks at the end."""
+    start = len(matrix)
+    matrix.resize((start + len(rows), matrix.shape[1]), refcheck=False)
+    matrix[start:] = rows
+
+
+def _check_whole_file(cells: Cells, layout: Layout) -> None:
+    """A large file is worth a quick pass, to find out now and not once the memory is gone."""
+    most = min(MAX_ROWS, MAX_VALUES // len(layout.value_columns)) + layout.start
+    _check_limits(cells.name, layout, cells.count_rows(most) - layout.start + 1)
+
+
+def _check_limits(name: str, layout: Layout, rows: int) -> None:
+    columns = len(layout.value_columns)
+    if layout.transposed or (layout.transposed is None and columns > MAX_SAMPLES and columns > rows):
+        rows, columns = columns, rows
+    check_shape(name, rows=rows, samples=columns)
+
+
+def _text(column: pa.Array) -> Texts:
+    cells = pc.replace_substring_regex(column.fill_null(""), "[\r\n]+", " ")
+    cells = pc.utf8_trim(pc.utf8_normalize(cells, "NFC"), " \t\u00a0\x00")
+    return pc.replace_substring_regex(cells, r'^"+\s*(.*?)\s*"+$', r"\1").to_numpy(zero_copy_only=False)
+
+
+def _numbers(name: str, block: Block, layout: Layout) -> Floats:
+    try:
+        return block.numbers(layout.value_columns, layout.decimal)
+    except NotANumber as fault:
+        row, column = divmod(fault.position, block.width)
+        cell, row_name = (str(block.column(at)[row].as_py())[:40] for at in (column, layout.id_column))
+        raise UserError(
+            f"In {name}, '{cell}' in row {row_name}, column {layout.header[column] or column + 1} is not a "
+            "number. Correct or clear that cell"
+            + (", or choose the decimal mark (--decimal)." if "," in cell or "." in cell else ".")
+        ) from None

@@ -10,21 +10,18 @@ import pandas as pd
 
 from analysis.errors import UserError
 from analysis.genes.identifiers import genes_of, id_kind, most_trusted_first, share_of_genes
-from analysis.genes.platforms import Platform, jetset_score, single_gene
+from analysis.genes.matching import Platform, jetset_score, single_gene
 from analysis.reading import geo, headings
-from analysis.reading.cells import Cells, is_remark
+from analysis.reading.cells import Cells, TextCells, is_remark, open_cells
 from analysis.reading.choices import IdKind
-from analysis.reading.delimited import TextCells
-from analysis.reading.limits import MAX_ROWS, check_shape
-from analysis.reading.opening import open_cells
-from analysis.reading.source import File, Source, unpack_one
+from analysis.reading.files import MAX_ROWS, File, InputFile, check_shape, unpack_one
 
 _JETSET_COLUMNS = ["EntrezID", "process", "specificity", "coverage"]
 _TRANSCRIPT = re.compile(r"ENST\d|[NX][MR]_\d|uc\d{3}[a-z]{3}")
 _LARGEST_SCORES = 50_000_000
 
 
-def is_jetset(source: Source) -> bool:
+def is_jetset(source: InputFile) -> bool:
     return source.name.lower().endswith((".rdata", ".rda"))
 
 
@@ -95,7 +92,7 @@ def _gene_column(heading: str, rows: list[list[str]], at: int) -> IdKind | None:
     return None
 
 
-def _read_jetset(source: Source) -> Platform:
+def _read_jetset(source: InputFile) -> Platform:
     import rdata
 
     with source.binary() as stream:

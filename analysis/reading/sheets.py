@@ -1,23 +1,26 @@
-"""Read a sample sheet, and join it to the samples by id."""
+"""Read a sample sheet, join it to the samples by id, and choose the column of labels."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import pandas as pd
 
+from analysis.cohort.model import SAMPLE_COLUMNS
 from analysis.errors import UserError
-from analysis.reading import broad, headings
-from analysis.reading.cells import Cells, Row
-from analysis.reading.limits import MAX_ROWS
-from analysis.reading.opening import open_cells
-from analysis.reading.source import File, file_stem, unpack_one
-from analysis.reading.table import as_typed, sample_table
+from analysis.reading import headings
+from analysis.reading.cells import Cells, Row, open_cells, read_lines
+from analysis.reading.files import MAX_ROWS, File, InputFile, file_stem, unpack_one
+from analysis.reading.table import RawTable, as_typed, sample_table
 from analysis.wording import count, listing
 
 _ACCESSION = re.compile(r"gsm\d+|[sed]rr\d+|tcga\.\w\w\.\w{4}\.\d\d")
+NO_LABELS = "none"
+_OWN_COLUMNS = {"study": "study", "patient": "patient", "duplicateof": "duplicate_of"}
+_WEAKER_LABELS = ("histolog", "diagnosis", "subtype", "diseasestate")
 
 
 def read_sheet(file: File, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -26,8 +29,8 @@ def read_sheet(file: File, samples: Sequence[str]) -> tuple[pd.DataFrame, list[s
     A CLS file has no ids, so `samples` come in the order of their file.
     """
     source = unpack_one(file)
-    if broad.is_cls(source):
-        classes = broad.read_cls(source)
+    if is_cls(source):
+        classes = read_cls(source)
         if len(classes) != len(samples):
             raise UserError(
                 f"{source.name} has classes for {count(len(classes), 'sample')}, but the values have "
@@ -135,3 +138,70 @@ def _rows_by_id(name: str, body: list[Row], column: int, matched: set[str]) -> d
         if row[column] and rows.setdefault(row[column], row) != row and row[column] in matched:
             raise UserError(f"{name} has two different rows for the sample {row[column]}. Remove one.")
     return rows
+
+
+def is_cls(source: InputFile) -> bool:
+    return source.name.lower().removesuffix(".gz").endswith(".cls")
+
+
+def read_cls(source: InputFile) -> list[str]:
+    """The class of each sample, in the order of the matrix's columns."""
+    with source.text() as stream:
+        lines = [line.strip() for line in islice(read_lines(source.name, stream), 1000) if line.strip()]
+    if len(lines) < 3 or not lines[1].startswith("#"):
+        raise UserError(
+            f"{source.name} is not a CLS file of classes: that has three lines, the second starting with #."
+        )
+    names, codes = lines[1][1:].split(), " ".join(lines[2:]).split()
+    if set(codes) <= set(names):
+        return codes
+    numbered = {str(number): name for number, name in enumerate(names)}
+    if not set(codes) <= set(numbered):
+        if len(set(codes)) != len(names):
+            raise UserError(
+                f"{source.name} names {len(names)} classes but uses {len(set(codes))}. Correct it."
+            )
+        numbered = dict(zip(dict.fromkeys(codes), names, strict=True))
+    return [numbered[code] for code in codes]
+
+
+def with_sheet(table: RawTable, sheet: pd.DataFrame) -> RawTable:
+    """The sheet's word stands over the file's."""
+    own, given = (_with_own_names(columns) for columns in (table.samples, sheet))
+    given = given.reindex(own.index).fillna("")
+    merged = {name: cells.where(cells != "", own.get(name, "")) for name, cells in given.items()}
+    return replace(table, samples=pd.DataFrame({**dict(own.items()), **merged}, own.index))
+
+
+def _with_own_names(samples: pd.DataFrame) -> pd.DataFrame:
+    renamed = samples.rename(columns=lambda name: _OWN_COLUMNS.get(headings.plain(name), name))
+    return renamed.loc[:, ~renamed.columns.duplicated()]
+
+
+def label_column(columns: Iterable[str], asked: str | None) -> str:
+    """The one asked for, else the first with a usual name, else ""."""
+    names = list(columns)
+    if asked in names:
+        return asked
+    if asked == NO_LABELS:
+        return ""
+    if asked:
+        if alike := [name for name in names if headings.plain(name) == headings.plain(asked)]:
+            return alike[0]
+        raise UserError(
+            f"There is no column called '{asked}' to take labels from. "
+            + (f"Choose from {listing(names, 20)}." if names else "Give a sample sheet (--samples).")
+        )
+    if set(SAMPLE_COLUMNS) <= set(names):  # an exported sheet, whose labels may have been edited
+        return "label"
+    usual = [name for word in headings.LABELS for name in names if headings.plain(name) == word]
+    weaker = [name for word in _WEAKER_LABELS for name in names if word in headings.plain(name)]
+    return next(iter(usual + weaker), "")
+
+
+def labelled_by(table: RawTable, column: str) -> RawTable:
+    samples = table.samples
+    labels = samples.get(column, "")
+    if column != "label":
+        samples = samples.rename(columns={"label": "label in the sheet"})
+    return replace(table, samples=samples.assign(label=labels))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.cohort.model import Cohort
-from analysis.download.recipes import recipes
+from analysis.download.catalogue import catalogue
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.signature.cogs import cogs
@@ -54,8 +54,8 @@ PAPERS = {
 
 
 def studies_of(named_cohort: str) -> set[str]:
-    recipe = recipes().cohorts[named_cohort]
-    return {recipe.one_study or part.accession for part in recipe.parts}
+    recipe = catalogue().cohorts[named_cohort]
+    return {recipe.one_study or part.accession for part in recipe.includes}
 
 
 def refuse_simulated(inputs: Inputs, paper: Paper) -> None:

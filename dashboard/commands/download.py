@@ -1,6 +1,6 @@
 """`renalmap download`"""
 
-from analysis.download.recipes import canonical_name, recipes
+from analysis.download.catalogue import canonical_name, catalogue
 from dashboard.commands.terminal import say, terminal_work
 from dashboard.store.home import cache_folder
 
@@ -14,12 +14,12 @@ def download(*names: str, name: str | None = None, overwrite: bool = False) -> N
         overwrite: Replace a cohort of the same name.
     """
     if not names:
-        say(f"{known:<21}{recipe.title}" for known, recipe in recipes().cohorts.items())
+        say(f"{known:<21}{named.title}" for known, named in catalogue().cohorts.items())
         return
     asked = list(dict.fromkeys(map(canonical_name, names)))
     plans = {name: asked} if name else {each: [each] for each in asked}
 
-    from analysis.cohort.summary import describe
+    from analysis.cohort.importing import describe
     from analysis.download.cohort import download_cohort
     from dashboard.store.cohorts import check_name_is_free, save_cohort
 

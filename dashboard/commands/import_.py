@@ -59,8 +59,7 @@ def import_(
     overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
     choices = _choices(overrides | {"set_aside": set_aside, "keep": keep, "part": part}, files)
 
-    from analysis.cohort.importing import import_cohort
-    from analysis.cohort.summary import describe
+    from analysis.cohort.importing import describe, import_cohort
     from dashboard.store.cohorts import check_name_is_free, save_cohort
 
     check_name_is_free(name, overwrite=overwrite)

@@ -17,7 +17,7 @@ from analysis.pathways.gene_sets import (
     unpack_sets,
 )
 from analysis.pathways.kegg import download_kegg
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 from analysis.wording import listing
 from analysis.work import Work
 from dashboard.store.home import cache_folder, data_folder, replacing, stored_name
@@ -52,12 +52,12 @@ def load_gene_sets(name: str) -> GeneSets:
 
 
 def read_gene_sets(path: Path) -> GeneSets:
-    return read_gmt(Source.from_path(path))
+    return read_gmt(InputFile.from_path(path))
 
 
 def save_gmt(file: str, content: bytes) -> str:
     """Keep an uploaded file and return its name, numbered if that name already means other sets."""
-    sets = read_gmt(Source.from_bytes(file, content))
+    sets = read_gmt(InputFile.from_bytes(file, content))
     stem = "-".join(re.findall(r"[^\W_]+", Path(file).stem.casefold()))[:56].strip("-") or "gene-sets"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     name = next(

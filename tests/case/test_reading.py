@@ -5,13 +5,13 @@ import pytest
 from analysis.case.classify import classify_samples
 from analysis.case.reading import read_samples
 from analysis.genes.table import gene_table
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 from analysis.work import Work
 from tests.case.conftest import platform_for
 
 
 def as_file(table, name="case.tsv"):
-    return Source.from_bytes(name, table.to_csv(sep="\t").encode())
+    return InputFile.from_bytes(name, table.to_csv(sep="\t").encode())
 
 
 def verdicts(reference, table, platforms=()):

@@ -3,7 +3,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from analysis.download.recipes import canonical_name, recipes, source_for
+from analysis.download.catalogue import canonical_name, catalogue, dataset_of
 from analysis.errors import UserError
 
 
@@ -14,13 +14,15 @@ def geo_text(real_data):
 
 def labelled(geo_text, series):
     samples = geo_text[geo_text["series"] == series].to_dict("records")
-    return [(recipes().sources[series].label_of(sample), sample) for sample in samples]
+    return [(catalogue().datasets[series].label_of(sample), sample) for sample in samples]
 
 
 def taken(geo_text, cohort, series):
-    recipe = recipes().cohorts[cohort]
-    part = next(part for part in recipe.parts if part.source == series)
-    return Counter(label for label, sample in labelled(geo_text, series) if recipe.takes(part, label, sample))
+    named = catalogue().cohorts[cohort]
+    inclusion = next(inclusion for inclusion in named.includes if inclusion.dataset == series)
+    return Counter(
+        label for label, sample in labelled(geo_text, series) if named.takes(inclusion, label, sample)
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,19 +67,21 @@ def test_only_tumours_of_the_kidney_are_labelled_in_the_series_of_all_organs(geo
 def test_a_normal_described_as_a_tumour_is_normal_and_keeps_its_patient(geo_text):
     samples = labelled(geo_text, "GSE6344")
     assert all(label == ("normal" if "Normal" in sample["title"] else "ccRCC") for label, sample in samples)
-    patients = Counter(recipes().sources["GSE6344"].patient_of(sample) for _, sample in samples)
+    patients = Counter(catalogue().datasets["GSE6344"].patient_of(sample) for _, sample in samples)
     assert list(patients.values()) == [4] * 10
 
 
 def test_the_ffpe_rule_gives_the_authors_labels(real_data):
     sheet = pd.read_table(real_data / "cogs-nanostring" / "samples.tsv")
-    labels = [recipes().sources["COGS-FFPE"].label_of(sample) for sample in sheet.to_dict("records")]
+    labels = [catalogue().datasets["COGS-FFPE"].label_of(sample) for sample in sheet.to_dict("records")]
     assert labels == sheet["histology"].tolist()
 
 
 def test_every_class_that_a_recipe_takes_has_a_rule():
-    for recipe in recipes().cohorts.values():
-        assert set(recipe.classes) <= {label for part in recipe.parts for label in source_for(part).labels}
+    for named in catalogue().cohorts.values():
+        assert set(named.classes) <= {
+            label for inclusion in named.includes for label in dataset_of(inclusion).labels
+        }
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from analysis.pathways.gene_sets import read_gmt
 from analysis.pathways.gsea import Ranking, count_enrichment, refine_enrichment, running_score
 from analysis.pathways.tail import SMALLEST_P, tail_probabilities
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 from analysis.work import Work
 
 EXPECTED = Path(__file__).parents[1] / "expected"
@@ -24,7 +24,7 @@ def gsea(statistic, members, permutations=2000):
 def test_scores_and_p_values_match_fgsea():
     ranks = pd.read_csv(EXPECTED / "ranks.tsv", sep="\t", index_col="gene")["statistic"]
     fgsea = pd.read_csv(EXPECTED / "fgsea.tsv", sep="\t")
-    sets = read_gmt(Source.from_path(EXPECTED / "sets.gmt"))
+    sets = read_gmt(InputFile.from_path(EXPECTED / "sets.gmt"))
     ours = gsea(ranks, [ranks.index.get_indexer(list(sets[name])) for name in fgsea["pathway"]])
 
     assert ours["size"].tolist() == fgsea["size"].tolist()

@@ -22,18 +22,18 @@ def cohort():
 
 
 def test_a_typed_label_joins_the_class_that_it_names(cohort):
-    edited = editing.with_labels(cohort, {"007": "Unlabelled", "NA": "kich", "d": " hybrid"})
+    edited = editing.relabel(cohort, {"007": "Unlabelled", "NA": "kich", "d": " hybrid"})
     assert edited.labels.tolist() == ["", "chRCC", "Hybrid", "Hybrid"]
     assert cohort.labels.tolist() == ["chRCC", "RO", "Hybrid", ""]
 
 
 def test_the_spelling_of_a_whole_class_can_change(cohort):
-    assert editing.with_labels(cohort, {"c": "hybrid"}).classes == ["chRCC", "RO", "hybrid"]
+    assert editing.relabel(cohort, {"c": "hybrid"}).classes == ["chRCC", "RO", "hybrid"]
 
 
 def test_a_label_cannot_take_the_name_of_a_lasso(cohort):
     with pytest.raises(UserError, match="saved selection"):
-        editing.with_labels(replace(cohort, lassos={"Odd": ("c",)}), {"d": "odd"})
+        editing.relabel(replace(cohort, lassos={"Odd": ("c",)}), {"d": "odd"})
 
 
 def test_another_column_gives_the_classes_and_the_first_brings_them_back(cohort):
@@ -44,7 +44,7 @@ def test_another_column_gives_the_classes_and_the_first_brings_them_back(cohort)
 
 
 def test_edited_labels_survive_a_change_of_column(cohort):
-    edited = editing.with_labels(cohort, {"d": "RO"})
+    edited = editing.relabel(cohort, {"d": "RO"})
     back = editing.with_label_column(editing.with_label_column(edited, "grade"), "earlier labels")
     assert back.labels.tolist() == edited.labels.tolist()
 
@@ -57,9 +57,9 @@ def test_samples_can_be_left_out_and_put_back_but_not_all(cohort):
 
 
 def test_one_copy_of_each_specimen_stays(cohort):
-    assert editing.spare_copies(cohort) == ["NA", "c"]
-    assert editing.spare_copies(editing.leaving_out(cohort, ["007"])) == ["c"]
-    assert editing.spare_copies(editing.as_distinct_specimens(cohort, ["c"])) == ["NA"]
+    assert editing.spare_duplicates(cohort) == ["NA", "c"]
+    assert editing.spare_duplicates(editing.leaving_out(cohort, ["007"])) == ["c"]
+    assert editing.spare_duplicates(editing.as_distinct_specimens(cohort, ["c"])) == ["NA"]
 
 
 def test_only_a_colour_is_stored_as_one(cohort):

@@ -11,7 +11,7 @@ import xlsxwriter
 from analysis.cohort.importing import import_cohort
 from analysis.errors import UserError
 from analysis.reading.choices import EVERY_FILE, Choices
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 
 GENES = ["AQP6", "CA9", "KRT7", "TP53"]
 CLEAN = "gene,S1,S2,S3\nKRT7,1.5,2.25,3\nCA9,4.5,5.5,6.5\nTP53,7,8.5,9.5\nAQP6,10.5,11,12.5\n"
@@ -19,9 +19,9 @@ VALUES = np.array([[10.5, 11, 12.5], [4.5, 5.5, 6.5], [1.5, 2.25, 3], [7, 8.5, 9
 
 
 def file(content, name="table.csv"):
-    if isinstance(content, Source):
+    if isinstance(content, InputFile):
         return content
-    return Source.from_bytes(name, content.encode() if isinstance(content, str) else content)
+    return InputFile.from_bytes(name, content.encode() if isinstance(content, str) else content)
 
 
 def imported(*contents, sheet=None, label=None, platform=None, **choices):

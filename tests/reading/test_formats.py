@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from analysis.cohort.importing import import_cohort
-from analysis.reading.files import read_tables
+from analysis.reading.formats import read_tables
 from tests.reading.files import frame, imported, refusal, said
 
 SERIES = """!Series_geo_accession\t"GSE1"

@@ -7,8 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import UserError
+from analysis.reading.formats import guess_role
 from analysis.reading.gene_list import read_gene_list
-from analysis.reading.roles import guess_role
 from tests.reading.files import CLEAN, file, imported, table_of, zipped
 from tests.reading.test_cohorts import SHEET
 from tests.reading.test_formats import FAMILY, GCT, RCC, SERIES

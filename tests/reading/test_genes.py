@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from analysis.cohort.importing import import_cohort
-from analysis.genes.platforms import single_gene
+from analysis.genes.matching import single_gene
 from tests.reading.files import file, frame, imported, refusal, said, table_of
 
 

@@ -6,8 +6,8 @@ import io
 import numpy as np
 import pytest
 
-from analysis.reading import delimited
-from analysis.reading.roles import guess_role
+from analysis.reading import cells
+from analysis.reading.formats import guess_role
 from tests.reading.files import CLEAN, GENES, VALUES, frame, imported, refusal
 
 NAMES = [["007", "NA", "2day"], ['say "x"', "a,b", "=1+1"], ["1.1", "1.2", "2.10"], ["#1", "#2", "#3"]]
@@ -53,5 +53,5 @@ def test_where_a_block_ends_changes_nothing(monkeypatch):
     for gene, note in zip(GENES, ['"a,b"', '"two\nlines"', '"5"" wide"', ""], strict=True):
         table = table.replace(f"{gene},", f"{gene},{note},").replace("\nTP53", "\n\n# a, remark\nTP53")
     for size in range(1, len(table), 7):
-        monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", size)
+        monkeypatch.setattr(cells, "_BLOCK_CHARACTERS", size)
         np.testing.assert_array_equal(imported(table).values, VALUES)

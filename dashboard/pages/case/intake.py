@@ -10,7 +10,7 @@ from analysis.case.reading import Reading, read_samples
 from analysis.case.recommend import suitable_references
 from analysis.case.samples import Sample, runs_of_same_genes, samples_of
 from analysis.demo.simulate import EXAMPLE_CASES, example_cases
-from analysis.reading.source import Source
+from analysis.reading.files import InputFile
 from analysis.work import Work
 from components.page import notes, problem
 from dashboard.pages.case import library, platform
@@ -84,7 +84,7 @@ def register(app: Dash) -> None:
 def _read(source: dict[str, Any], chosen_platform: Any) -> Reading:
     if "example" in source:
         return Reading(samples_of(example_cases()[[source["example"]]]))
-    files = [Source.from_bytes(*file) for file in uploaded_files(source["files"])]
+    files = [InputFile.from_bytes(*file) for file in uploaded_files(source["files"])]
     return read_samples(files, platform.chosen_files(chosen_platform))
 
 

@@ -11,7 +11,7 @@ from analysis.case.classify import Case
 from analysis.case.findings import FEWEST_GENES
 from analysis.case.reading import Reading
 from analysis.download.geo import fetch_platform
-from analysis.reading.source import File, Source
+from analysis.reading.files import File, InputFile
 from analysis.wording import listing
 from analysis.work import Work
 from components.page import drop_zone
@@ -33,7 +33,7 @@ _fetched: Keeping[list[Path]] = Keeping(
 def chosen_files(chosen: Any) -> Sequence[File]:
     if isinstance(chosen, dict):
         return _fetched.get(chosen["fetched"])
-    return [Source.from_bytes(*file) for file in uploaded_files(chosen)]
+    return [InputFile.from_bytes(*file) for file in uploaded_files(chosen)]
 
 
 def question(reading: Reading, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:

@@ -7,7 +7,7 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from analysis.download.recipes import canonical_name, recipes
+from analysis.download.catalogue import canonical_name, catalogue
 from analysis.errors import UserError
 from analysis.work import Work
 from components.page import panel
@@ -25,9 +25,9 @@ PAPERS_COHORT = "cogs-discovery"
 def layout() -> html.Section:
     only_demo = cohort_names() == [DEMO]
     options = [
-        {"value": name, "label": f"{name}: {recipe.title}"} for name, recipe in recipes().cohorts.items()
+        {"value": name, "label": f"{name}: {named.title}"} for name, named in catalogue().cohorts.items()
     ]
-    size = sum(recipes().cohorts[PAPERS_COHORT].expected.values())
+    size = sum(catalogue().cohorts[PAPERS_COHORT].expected.values())
     offer = [
         html.Span(f"The demo is simulated. The 2022 paper used {size} real arrays."),
         button("Get the paper's cohort", "download-paper", primary=True),

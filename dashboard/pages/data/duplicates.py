@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, html
 
-from analysis.cohort.editing import leaving_out, spare_copies
+from analysis.cohort.editing import leaving_out, spare_duplicates
 from analysis.cohort.model import Cohort
 from analysis.cohort.twins import FEWEST_GENES, RELIABLE_FROM
 from components.cards import TableCard
@@ -30,4 +30,4 @@ def register(app: Dash) -> None:
 
     @on(app, Input("data-leave-copies", "n_clicks"))
     def leave_out(_clicks: int, query: Query) -> None:
-        edit(query, lambda cohort: leaving_out(cohort, spare_copies(cohort)))
+        edit(query, lambda cohort: leaving_out(cohort, spare_duplicates(cohort)))

@@ -10,9 +10,9 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from analysis.cohort.importing import Import, run_import
 from analysis.errors import UserError
 from analysis.reading.choices import Choices
+from analysis.reading.files import InputFile, file_stem
+from analysis.reading.formats import guess_role
 from analysis.reading.platforms import read_platform
-from analysis.reading.roles import guess_role
-from analysis.reading.source import Source, file_stem
 from analysis.work import Work
 from components.controls import Query
 from components.page import drop_zone, panel
@@ -89,9 +89,9 @@ def _suggested_name(files: Dropped) -> str:
 
 
 def _import(request: Request, name: str, work: Work) -> Import:
-    def sources(role: str) -> list[Source]:
+    def sources(role: str) -> list[InputFile]:
         files = [file for file in request["files"] if file["role"] == role]
-        return [Source.from_bytes(*content) for content in uploaded_files(files)]
+        return [InputFile.from_bytes(*content) for content in uploaded_files(files)]
 
     work.report("Reading the files")
     sheets = sources("sheet")

@@ -5,12 +5,11 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Output, dcc, html, set_props
 
-from analysis.cohort.annotating import NO_LABELS
-from analysis.cohort.importing import Import, Reading
+from analysis.cohort.importing import FileDecisions, Import, duplicate_note
 from analysis.cohort.labels import class_sizes
 from analysis.cohort.model import Cohort
-from analysis.cohort.summary import twin_note
 from analysis.reading.choices import EVERY_FILE, Choices
+from analysis.reading.sheets import NO_LABELS
 from analysis.wording import count
 from components.page import notes
 from dashboard.pages.data import decisions
@@ -101,31 +100,29 @@ def show(result: Import, request: Request) -> list[Any]:
     """The values of OUTPUTS."""
     cohort = result.cohort
     for file in _overridable(request["files"]):
-        readings = [
-            reading for reading in result.readings if file in (EVERY_FILE, reading.file)
-        ] or result.readings
-        _show_in_controls(file, list(readings), request["choices"].get(file, {}))
+        files = [each for each in result.files if file in (EVERY_FILE, each.file)] or result.files
+        _show_in_controls(file, list(files), request["choices"].get(file, {}))
     studies = count(len(cohort.studies), "study", "studies")
     size = f"{count(len(cohort.samples), 'sample')} and {count(len(cohort.genes), 'gene')} in {studies}"
     headline = html.P([html.Strong(size), f": {class_sizes(cohort.labels)}."])
-    content = [headline, notes(twin_note(cohort)), decisions.layout(cohort), _corner(cohort)]
+    content = [headline, notes(duplicate_note(cohort)), decisions.layout(cohort), _corner(cohort)]
     columns = [{"value": name, "label": name} for name in result.columns]
     return [content, [*columns, {"value": NO_LABELS, "label": "No labels"}], result.label or "No labels"]
 
 
-def _show_in_controls(file: str, readings: list[Reading], chosen: dict[str, Any]) -> None:
+def _show_in_controls(file: str, files: list[FileDecisions], chosen: dict[str, Any]) -> None:
     """An override that is left empty shows what was decided."""
     decided: dict[str, set[str]] = {
-        "genes_in": {"columns" if reading.transposed else "rows" for reading in readings},
-        "ids": {reading.ids for reading in readings},
-        "scale": {reading.scale for reading in readings},
+        "genes_in": {"columns" if each.transposed else "rows" for each in files},
+        "ids": {each.ids for each in files},
+        "scale": {each.scale for each in files},
     }
     for name, found in decided.items():
         words = OPTIONS[name][found.pop()] if len(found) == 1 else "Automatic"
         set_props({"choice": name, "file": file}, {"placeholder": words})
     offered = {
-        "set_aside": [column for reading in readings for column in reading.columns],
-        "keep": [column for reading in readings for column in reading.set_aside],
+        "set_aside": [column for each in files for column in each.columns],
+        "keep": [column for each in files for column in each.set_aside],
     }
     for name, columns in offered.items():
         set_props(

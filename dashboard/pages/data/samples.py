@@ -74,7 +74,7 @@ def _choose_column(column: str | None, query: Query) -> None:
 
 def _edit_cells(changes: list[dict[str, Any]], query: Query) -> None:
     typed = {change["data"][SAMPLE_CELL]: change["data"][LABEL_CELL] or "" for change in changes}
-    edit(query, partial(editing.with_labels, typed=typed))
+    edit(query, partial(editing.relabel, typed=typed))
 
 
 def _change_chosen(*values: Any) -> None:
@@ -85,7 +85,7 @@ def _change_chosen(*values: Any) -> None:
     if ctx.triggered_id in _CHANGES:
         edit(query, partial(_CHANGES[ctx.triggered_id][1], samples=chosen))
     elif (label or "").strip():
-        edit(query, partial(editing.with_labels, typed=dict.fromkeys(chosen, label)))
+        edit(query, partial(editing.relabel, typed=dict.fromkeys(chosen, label)))
     else:
         raise UserError(f"Type the class first. To remove labels, type '{UNLABELLED}'.")
     # A tick that stayed, perhaps hidden by a search, would join the next change unnoticed.

@@ -1,4 +1,4 @@
-"""The named cohorts and the label rules of their sources, as analysis/data/recipes.toml gives them."""
+"""The named cohorts and the label rules of their datasets, as analysis/data/named_cohorts.toml gives them."""
 
 import re
 import tomllib
@@ -13,14 +13,14 @@ from analysis.errors import UserError
 from analysis.reading.choices import Scale
 from analysis.wording import listing
 
-SampleText = Mapping[str, str]  # what a source says about one sample, by field
+SampleText = Mapping[str, str]  # what a dataset says about one sample, by field
 
 
 class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Source(_Entry):
+class Dataset(_Entry):
     """A GEO series, or one table at `url`."""
 
     platform: str = ""
@@ -46,44 +46,44 @@ class Source(_Entry):
         return found[1] if found else ""
 
 
-class Part(_Entry):
-    source: str
+class Inclusion(_Entry):
+    dataset: str
     classes: tuple[str, ...] = ()
     skip: str = ""
 
     @property
     def accession(self) -> str:
-        return self.source.partition("-GPL")[0]
+        return self.dataset.partition("-GPL")[0]
 
 
-class Recipe(_Entry):
+class NamedCohort(_Entry):
     title: str
-    parts: tuple[Part, ...]
+    includes: tuple[Inclusion, ...]
     classes: tuple[str, ...] = ()  # none means every sample, labelled or not
     expected: dict[str, int] = {}
     notes: tuple[str, ...] = ()
     one_study: str = ""
-    for_reference: bool = False  # twins and log ratios are left out
+    for_reference: bool = False  # duplicates and log ratios are left out
 
-    def takes(self, part: Part, label: str, sample: SampleText) -> bool:
-        classes = part.classes or self.classes
-        skipped = part.skip and re.search(part.skip, sample.get("title", ""), re.I)
+    def takes(self, inclusion: Inclusion, label: str, sample: SampleText) -> bool:
+        classes = inclusion.classes or self.classes
+        skipped = inclusion.skip and re.search(inclusion.skip, sample.get("title", ""), re.I)
         return (not classes or label in classes) and not skipped
 
 
-class Recipes(_Entry):
-    cohorts: dict[str, Recipe]
-    sources: dict[str, Source]
+class Catalogue(_Entry):
+    cohorts: dict[str, NamedCohort]
+    datasets: dict[str, Dataset]
 
 
 @cache
-def recipes() -> Recipes:
-    return Recipes(**tomllib.loads((files("analysis") / "data" / "recipes.toml").read_text("utf-8")))
+def catalogue() -> Catalogue:
+    return Catalogue(**tomllib.loads((files("analysis") / "data" / "named_cohorts.toml").read_text("utf-8")))
 
 
 def canonical_name(asked: str) -> str:
     """A named cohort, GSE6344 or GSE6344-GPL96, from what was typed in any case or pasted as GEO's link."""
-    if (name := asked.strip().casefold()) in recipes().cohorts:
+    if (name := asked.strip().casefold()) in catalogue().cohorts:
         return name
     if found := re.fullmatch(
         r"(?:https?://.*\bacc=)?gse ?([0-9]{1,9})(?:[- ]+gpl([0-9]{1,9}))?(?:&.*)?", name
@@ -91,18 +91,18 @@ def canonical_name(asked: str) -> str:
         return f"GSE{int(found[1])}" + (f"-GPL{int(found[2])}" if found[2] else "")
     raise UserError(
         f"'{asked}' is neither a GEO series, such as GSE19982, nor a named cohort. "
-        f"Those are {listing(recipes().cohorts)}."
+        f"Those are {listing(catalogue().cohorts)}."
     )
 
 
-def recipe_for(name: str) -> Recipe:
-    """A bare series is a recipe of one part that takes every sample."""
-    return recipes().cohorts.get(name) or Recipe(title=name, parts=(Part(source=name),))
+def named_cohort(name: str) -> NamedCohort:
+    """A bare series is a named cohort of one inclusion that takes every sample."""
+    return catalogue().cohorts.get(name) or NamedCohort(title=name, includes=(Inclusion(dataset=name),))
 
 
-def source_for(part: Part) -> Source:
-    series, _, platform = part.source.partition("-GPL")
-    source = recipes().sources.get(series, Source())
-    if not platform or f"GPL{platform}" == source.platform:
-        return source
-    return source.model_copy(update={"platform": f"GPL{platform}", "layout": "matrix per platform"})
+def dataset_of(inclusion: Inclusion) -> Dataset:
+    series, _, platform = inclusion.dataset.partition("-GPL")
+    dataset = catalogue().datasets.get(series, Dataset())
+    if not platform or f"GPL{platform}" == dataset.platform:
+        return dataset
+    return dataset.model_copy(update={"platform": f"GPL{platform}", "layout": "matrix per platform"})

@@ -1,0 +1,181 @@
+"""The one way in: a reader for each format of expression values. Nothing is written to disk."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from analysis.errors import UserError
+from analysis.reading import geo, headings
+from analysis.reading.cells import TextCells, open_cells
+from analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices
+from analysis.reading.files import File, InputFile, check_shape, file_stem, unpack, unpack_one
+from analysis.reading.layout import Layout
+from analysis.reading.matrix import LongTableError, read_cells, read_matrix
+from analysis.reading.platforms import is_jetset, platform_of_entity, read_platform
+from analysis.reading.sheets import is_cls
+from analysis.reading.table import ControlProbes, RawTable, sample_table
+from analysis.wording import count, listing
+
+_LARGEST_RCC = 2_000_000
+_CONTROL = re.compile(r"(POS|NEG)_[A-H]( ?\(.*\))?", re.IGNORECASE)
+# For tables that do not say which genes are the housekeepers.
+_USUAL_HOUSEKEEPER = re.compile(
+    "ABCF1|ACTB|ALAS1|B2M|CLTC|EEF1G|G6PD|GAPDH|GUSB|HPRT1|LDHA|OAZ1|PGK1|POLR1B|POLR2A|PPIA|RPL19|RPLP0|SDHA|TBP|TUBB",
+    re.IGNORECASE,
+)
+Role = Literal["values", "sheet", "platform"]
+
+_LARGEST_TO_TRY = 5_000_000
+
+
+def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = None) -> Iterator[RawTable]:
+    """A table for each matrix, and for each sample that has a file of its own.
+
+    `choices` is keyed by the name of a file, archive or folder, with EVERY_FILE for the rest.
+    """
+    choices = choices or {}
+    for file in files:
+        for source in unpack(file):
+            names = (source.name, name_of(file), EVERY_FILE)
+            chosen = next((choices[name] for name in names if name in choices), AUTOMATIC)
+            for table in _read(source, chosen):
+                wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
+                if wanted.any():
+                    yield replace(table.take_samples(wanted), folder=source.folder)
+
+
+def name_of(file: File) -> str:
+    return (file if isinstance(file, InputFile) else Path(file)).name
+
+
+def _read(source: InputFile, choices: Choices) -> Iterator[RawTable]:
+    start = source.start()
+    if is_cls(source):
+        raise UserError(f"{source.name} holds classes, not values. Give it as the sample sheet (--samples).")
+    if geo.is_soft(start):
+        yield from _read_soft(source, choices)
+    elif geo.is_series_matrix(start):
+        yield with_controls_apart(geo.read_series_matrix(source, choices))
+    elif is_gct(start):
+        yield read_gct(source, choices)
+    elif is_rcc(start):
+        yield with_controls_apart(read_rcc(source, choices))
+    else:
+        yield with_controls_apart(read_matrix(source, choices))
+
+
+def _read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable]:
+    """A family file brings its own platforms."""
+    platforms = {}
+    for item in geo.read_soft(source, choices):
+        if isinstance(item, geo.Entity):
+            platforms[item.name] = platform_of_entity(item)
+        elif platform := platforms.get(item.platform):
+            genes = platform.genes.reindex(item.ids, fill_value="").to_numpy(object)
+            yield replace(item, other_ids={"gene symbol": genes})
+        else:
+            yield item
+
+
+def is_gct(start: bytes) -> bool:
+    return start.lstrip(b'\xef\xbb\xbf"').startswith((b"#1.2", b"#1.3"))
+
+
+def read_gct(source: InputFile, choices: Choices) -> RawTable:
+    cells = TextCells(source, separator="\t")
+    sizes = " ".join(cells.head[1]).split() if len(cells.head) > 2 else []
+    if len(sizes) not in (2, 4) or not all(size.isdecimal() and len(size) < 12 for size in sizes):
+        raise UserError(f"The second line of {source.name} should give its numbers of rows and samples.")
+    rows, samples, row_notes, sample_notes = map(int, [*sizes, "1", "0"][:4])
+    check_shape(source.name, rows=rows, samples=samples)
+    header, start = cells.head[2], 3 + sample_notes
+    columns = [at for at in range(1 + row_notes, len(header)) if header[at]]
+    if len(columns) != samples or not samples or start >= len(cells.head):
+        raise UserError(
+            f"{source.name} says that it has {samples:,} samples and {rows:,} rows, but has {len(columns):,} "
+            "samples or no rows. Correct its second line, or download it again."
+        )
+    above = [row for row in cells.head[3:start] if len(row) == len(header)]
+    columns = [at for at in columns if header[at] not in choices.set_aside] or columns
+    table = read_cells(source, cells, Layout(header, start, 0, columns, above=above), choices)
+    if len(table.ids) < rows and (found := sum(map(any, cells.rows())) - start) < rows:
+        raise UserError(
+            f"{source.name} says that it has {rows:,} rows, but has {found:,}. If it was cut short, download it "
+            "again; if you removed rows, correct its second line."
+        )
+    return table
+
+
+def is_rcc(start: bytes) -> bool:
+    return start.lstrip(b'\xef\xbb\xbf" \r\n').startswith(b"<Header>")
+
+
+def read_rcc(source: InputFile, choices: Choices) -> RawTable:
+    with source.text() as stream:
+        before, _, rest = stream.read(_LARGEST_RCC).partition("<Code_Summary>")
+        about = {row[0]: row[1].strip() for row in csv.reader(before.splitlines()) if len(row) > 1}
+    counts, end, _ = rest.partition("</Code_Summary>")
+    if not end:
+        raise UserError(f"{source.name} is cut short: its counts have no end. Copy it again.")
+    table = read_matrix(InputFile.from_bytes(source.path, counts.encode()), choices)
+    return replace(
+        table,
+        samples=sample_table([file_stem(source.path)], {"cartridge": [about.get("CartridgeID", "")]}),
+        values=table.values[:, :1],
+        platform=about.get("GeneRLF", ""),
+        measure="RCC",
+        set_aside=(),
+        decisions=(),
+    )
+
+
+def with_controls_apart(table: RawTable) -> RawTable:
+    """Unchanged unless the table has both positive and negative control probes."""
+    kinds = np.full(len(table.ids), "", "U3")
+    named = headings.which_match(_CONTROL, table.ids)
+    kinds[named] = [name[:3].lower() for name in table.ids[named]]
+    for heading, cells in table.other_ids.items():
+        if headings.plain(heading) in ("codeclass", "classname"):
+            kinds = np.array([cell[:3].lower() for cell in cells])
+    if "pos" not in kinds or "neg" not in kinds:
+        return table
+    housekeeping = kinds == "hou"
+    if not housekeeping.any():
+        housekeeping = headings.which_match(_USUAL_HOUSEKEEPER, table.ids)
+    controls = ControlProbes(*(table.values[rows] for rows in (kinds == "pos", kinds == "neg", housekeeping)))
+    is_control = (kinds == "pos") | (kinds == "neg")
+    return replace(table.take_rows(~is_control), controls=controls).noting(
+        f"Set aside {count(int(is_control.sum()), 'control probe')}.",
+        f"Housekeepers: {listing(sorted(table.ids[housekeeping])) or 'none'}.",
+    )
+
+
+def guess_role(name: str, data: bytes) -> Role:
+    """What fits no role counts as values, so that the user is told what is wrong with it."""
+    source = InputFile.from_bytes(name, data)
+    if is_cls(source):
+        return "sheet"
+    if is_jetset(source) or name.upper().startswith("GPL"):
+        return "platform"
+    if len(data) > _LARGEST_TO_TRY:
+        return "values"
+    with suppress(UserError):
+        with suppress(LongTableError):
+            next(read_tables([source]))
+        return "values"
+    with suppress(UserError):
+        top = [cell for row in open_cells(unpack_one(source))[0].head[:5] for cell in row]
+        if any(headings.plain(cell) in headings.LABELS for cell in top):
+            return "sheet"
+        with suppress(UserError):
+            read_platform(source)
+            return "platform"
+        if not any(map(headings.names_genes, top)) and any("sample" in headings.plain(cell) for cell in top):
+            return "sheet"
+    return "values"
