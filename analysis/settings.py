@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 LARGE_COHORT = 500  # samples; above this an ensemble of maps runs only when asked for
 
 Model = TypeVar("Model", bound=BaseModel)
+Correction = Literal["auto", "labels", "blind", "none"]
 
 
 class Settings(BaseModel):
@@ -39,10 +40,10 @@ class Selection(Settings):
     genes: str = Field(
         "all", title="Gene set", description="Use only these genes: cogs, a saved signature, or a file."
     )
-    correction: Literal["auto", "labels", "blind", "none"] = Field(
+    correction: Correction = Field(
         "auto",
         title="Batch correction",
-        description="ComBat across studies. Auto uses labels only where they invent nothing on noise.",
+        description="Auto lets no label move a sample. Labels and blind are ComBat, with and without them.",
     )
     reference_study: str = Field(
         "", title="Reference study", description="Correct the other studies towards this one."

@@ -23,7 +23,7 @@ def extent(values: list[float]) -> str:
 def main() -> None:
     work = Runtime().work()
     warm_up(work)
-    print_header(["Cohort", "Samples", "Groups", "Correct", "ARI", "ARI, corrected blind", "Median (s)"])
+    print_header(["Cohort", "Samples", "Groups", "Purity", "Concordance", "ARI", "Median (s)"])
     for name in sys.argv[1:] or COHORTS:
         inputs = Inputs(load_cohort(name))
         results, times = [], []
@@ -36,9 +36,9 @@ def main() -> None:
             name,
             len(results[0].calls),
             extent([len(result.groups) for result in results]),
-            extent([agreement.correct for agreement in agreements]),
+            extent([agreement.purity for agreement in agreements]),
+            extent([agreement.concordance for agreement in agreements]),
             extent([agreement.ari for agreement in agreements]),
-            extent([result.blind_agreement.ari for result in results if result.blind_agreement]),
             statistics.median(times),
         )
 

@@ -4,11 +4,23 @@ from analysis.embedding.settings import UmapSettings
 from analysis.settings import Selection
 
 METRIC_NAMES = {"manhattan": "Manhattan", "euclidean": "Euclidean", "cosine": "Cosine"}
-_CORRECTIONS = {"labels": " after ComBat with class as a covariate", "blind": " after ComBat without labels"}
+_CORRECTIONS = {
+    "labels": " after ComBat with class as a covariate",
+    "blind": " after ComBat without labels",
+}
 
 
 def corrected(settings: Selection) -> str:
     return _CORRECTIONS.get(settings.correction, "")
+
+
+def corrected_for_map(settings: Selection) -> str:
+    """From a map's resolved settings, in which `auto` remains only if studies were aligned."""
+    return (
+        " after aligning studies by nearest neighbours"
+        if settings.correction == "auto"
+        else corrected(settings)
+    )
 
 
 def circularity(circular: bool) -> str:
@@ -27,6 +39,6 @@ def genes_used(settings: UmapSettings) -> str:
 def umap_method(settings: UmapSettings) -> str:
     engine = "; umap-learn" if settings.engine == "umap-learn" else ""
     return (
-        f"{genes_used(settings)}{corrected(settings)} (n_neighbors {settings.n_neighbors}, "
+        f"{genes_used(settings)}{corrected_for_map(settings)} (n_neighbors {settings.n_neighbors}, "
         f"min_dist {settings.min_dist:g}, {METRIC_NAMES[settings.metric]} distance, seed {settings.seed}{engine})"
     )

@@ -13,9 +13,9 @@ def page(title: str, lead: str, *content: Any) -> html.Div:
 
 def settings_bar(main: Sequence[Any], more: Sequence[Any] = ()) -> html.Div:
     """The controls that matter most, with the rest folded away."""
-    folded = html.Details([html.Summary("More settings"), html.Div(list(more), className="control-row")])
+    rest = folded("More settings", html.Div(list(more), className="control-row"))
     return html.Div(
-        [html.Div(list(main), className="control-row"), folded if more else None],
+        [html.Div(list(main), className="control-row"), rest if more else None],
         className="settings-bar span-12",
     )
 
@@ -33,6 +33,11 @@ def headline_figures(*figures: tuple[str, str]) -> html.Div:
     """A row of (value, what it is)."""
     tiles = [html.Div([html.Strong(value), html.Span(meaning)]) for value, meaning in figures]
     return html.Div(tiles, className="headline-figures")
+
+
+def folded(title: str, *content: Any) -> html.Details:
+    """What is a click away."""
+    return html.Details([html.Summary(title), *content], className="folded")
 
 
 def notes(caveats: Sequence[str]) -> html.Ul | None:

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from analysis.cohort.combat import linked_studies
@@ -10,6 +11,7 @@ from analysis.cohort.model import Cohort
 from analysis.wording import listing
 
 MOST_PAIRS_NAMED = 4
+LEAST_LABELLED = 0.8  # the share of a study that must have labels to show which classes it lacks
 
 Held = dict[str, set[str]]  # the classes of each study
 
@@ -21,6 +23,19 @@ def class_counts(cohort: Cohort) -> pd.DataFrame:
     return counts[order].rename(columns={"": UNLABELLED}).rename_axis(index="study", columns=None)
 
 
+def comparable_studies(cohort: Cohort) -> list[list[str]]:
+    """All the studies as one set, unless the labels show that some share no class with the others."""
+    studies, labels = cohort.sample_studies, cohort.labels
+    labelled = pd.Series(labels != "").groupby(studies).mean()
+    known = set(labelled.index[labelled >= LEAST_LABELLED])
+    linked = [names for names in linked_studies(studies, labels) if known & set(names)]
+    if len(linked) < 2:
+        return [sorted(labelled.index)]
+    # A study that may hold any class goes with the largest set, where it is likeliest to find its own.
+    _, *smaller = sorted(linked, key=lambda names: -np.isin(studies, names).sum())
+    return [sorted(set(labelled.index).difference(*smaller)), *smaller]
+
+
 def confounding(cohort: Cohort) -> list[str]:
     """A sentence for each way in which a difference between classes could be one between studies."""
     held = {study: set(labels) - {""} for study, labels in cohort.samples.groupby("study")["label"]}
@@ -28,10 +43,10 @@ def confounding(cohort: Cohort) -> list[str]:
         {study: held[study] for study in studies}
         for studies in linked_studies(cohort.sample_studies, cohort.labels)
     ]
-    sentences = [_unlinked(linked) if len(linked) > 1 else _one_class_studies(held), *map(_bridged, linked)]
+    sentences = [_unlinked(linked) if len(linked) > 1 else "", *map(_bridged, linked)]
     if cohort.classes and (bare := [study for study, labels in held.items() if not labels]):
         sentences.append(
-            f"No sample of {listing(bare)} has a label, so correction assumes the usual mix of classes there."
+            f"No sample of {listing(bare)} has a label, so correction assumes that it shares a class."
         )
     return list(filter(None, sentences))
 
@@ -46,13 +61,6 @@ def _unlinked(linked: list[Held]) -> str:
         f"Class is confounded with study: {parts}. No correction can tell these classes from their studies. "
         "Add samples of a shared class, such as normals."
     )
-
-
-def _one_class_studies(held: Held) -> str:
-    pure = [f"{study} holds only {min(labels)}" for study, labels in held.items() if len(labels) == 1]
-    if not pure or len(_classes(held)) < 2:
-        return ""
-    return f"{listing(pure)}, so blind correction would take that class's biology for a batch effect."
 
 
 def _bridged(held: Held) -> str:

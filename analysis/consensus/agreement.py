@@ -6,11 +6,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from analysis.arrays import Integers, Texts
+from analysis.arrays import Integers, Mask, Texts
 
 
 @dataclass(frozen=True)
 class Agreement:
+    purity: float  # pure / labelled; a class that is found as two groups costs nothing
+    pure: int  # in a group whose commonest class is their own; ambiguous samples are wrong
     concordance: float  # correct / labelled
     correct: int  # under the best one-to-one match of groups to classes; ambiguous samples are wrong
     labelled: int
@@ -30,7 +32,28 @@ def agreement_with(labels: Texts, calls: Integers, groups: tuple[str, ...]) -> A
     rows, columns = min_weight_full_bipartite_matching(csr_array(table[:-1] + 1), maximize=True)
     correct = int(table[rows, columns].sum())
     matches = {groups[g]: str(classes[c]) for g, c in zip(rows, columns, strict=True) if table[g, c]}
-    return Agreement(correct / len(members), correct, len(members), _adjusted_rand(table), matches)
+    pure, total = int(table[:-1].max(axis=1).sum()), len(members)
+    return Agreement(pure / total, pure, correct / total, correct, total, _adjusted_rand(table), matches)
+
+
+def discordant(labels: Texts, calls: Integers) -> Mask:
+    """The samples in a group whose labelled members are mostly of one other class."""
+    found = np.zeros(len(calls), bool)
+    for group in range(calls.max() + 1):
+        members = (calls == group) & (labels != "")
+        classes, sizes = np.unique(labels[members].astype(str), return_counts=True)
+        for majority in classes[2 * sizes > sizes.sum()]:
+            found |= members & (labels != majority)
+    return found
+
+
+def moved(calls: Integers, others: Integers) -> Mask:
+    """The samples that `calls` parts from most of their group in `others`, or that only one leaves ambiguous."""
+    expected = others.copy()
+    for group in range(others.max() + 1):
+        members = others == group
+        expected[members] = np.bincount(calls[members & (calls >= 0)], minlength=1).argmax()
+    return calls != expected
 
 
 def _adjusted_rand(table: Integers) -> float:

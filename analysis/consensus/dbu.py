@@ -7,23 +7,22 @@ import pandas as pd
 from scipy.spatial.distance import squareform
 
 from analysis.arrays import Floats, Integers
-from analysis.consensus.agreement import Agreement, agreement_with
-from analysis.consensus.clustering import Clustering, cluster, plan_for
+from analysis.consensus.agreement import Agreement, agreement_with, discordant, moved
+from analysis.consensus.clustering import Clustering, cluster
 from analysis.consensus.elbow import elbow_curve, knee_of
-from analysis.consensus.iterations import iterate
 from analysis.consensus.pilot import clean_splits
 from analysis.consensus.settings import DbuSettings
-from analysis.consensus.voting import Consensus, reach_consensus
+from analysis.consensus.voting import Consensus
 from analysis.embedding.orient import orient
 from analysis.embedding.subject import Subject, fit_neighbours, subject_of
 from analysis.inputs import Inputs
-from analysis.selection.negative_control import CHECKED_GENES
 from analysis.signature.origin import chose_genes
+from analysis.wording import count, listing
 from analysis.work import Work
 
 AMBIGUOUS = "ambiguous"
 EXAMPLES = 6
-BLIND_ITERATIONS = 250
+MOST_NAMED = 30
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,16 @@ class DbuResult:
     elbow: Floats  # ascending distances to the `min_points`-th point
     knee: float
     sweep: pd.DataFrame  # the pilot: n_neighbors, eps, groups, ambiguous (a share), pac, weakest_vote, chosen
-    agreement: Agreement | None
-    blind_agreement: Agreement | None  # with these settings after blind correction, if labels guided it
+    agreement: Agreement | None  # None without two classes, or where study alone would sort them
+    discordant: tuple[str, ...]  # samples in a group that is mostly another class
+    # Where labels guided the correction: the same analysis without them, and the samples that it puts elsewhere.
+    label_free_agreement: Agreement | None
+    label_dependent: tuple[str, ...]
     circular: bool  # these samples' labels chose the gene set
     pac: float
     correction: str
     settings: DbuSettings
+    remarks: tuple[str, ...]  # the caveats that a map of these samples does not have too
     caveats: tuple[str, ...]
 
 
@@ -51,7 +54,13 @@ def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
     found = cluster(subject.cohort.values, subject.genes, settings, work)
     consensus, groups = found.consensus, found.consensus.group_names
     used = _as_used(settings, subject, found)
-    agreement = agreement_with(subject.cohort.labels, consensus.calls, groups)
+    labels, names = subject.prepared.labels_to_score, subject.samples.index
+    label_free = consensus
+    if guided := used.correction == "labels":
+        free = subject_of(inputs, settings.model_copy(update={"correction": "auto"}), work)
+        label_free = cluster(free.cohort.values, free.genes, settings, work).consensus
+    label_dependent = tuple(names[moved(consensus.calls, label_free.calls)])
+    remarks = _remarks(settings, found, subject) + _dependence(label_dependent) * guided
     elbow = elbow_curve(found.iterations.core_distances[0])
     return DbuResult(
         calls=_calls(subject, consensus),
@@ -63,15 +72,18 @@ def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
         elbow=elbow,
         knee=knee_of(elbow),
         sweep=found.sweep,
-        agreement=agreement,
-        blind_agreement=_blind_agreement(inputs, used, work)
-        if agreement and used.correction == "labels"
+        agreement=agreement_with(labels, consensus.calls, groups),
+        discordant=tuple(names[discordant(labels, consensus.calls)]) if len(groups) > 1 else (),
+        label_free_agreement=agreement_with(labels, label_free.calls, label_free.group_names)
+        if guided
         else None,
+        label_dependent=label_dependent,
         circular=bool(chose_genes(subject.samples, inputs.signature).any()),
         pac=consensus.pac,
         correction=used.correction,
         settings=used,
-        caveats=subject.prepared.caveats + _caveats(settings, found, subject),
+        remarks=remarks,
+        caveats=subject.prepared.caveats + remarks,
     )
 
 
@@ -99,15 +111,16 @@ def _as_used(settings: DbuSettings, subject: Subject, found: Clustering) -> DbuS
     return settings.model_copy(update=used)
 
 
-def _blind_agreement(inputs: Inputs, settings: DbuSettings, work: Work) -> Agreement | None:
-    subject = subject_of(inputs, settings.model_copy(update={"correction": "blind"}), work)
-    plan = plan_for(subject.cohort.values, subject.genes, settings)
-    iterations = iterate(plan, min(settings.iterations, BLIND_ITERATIONS), "Checking without labels", work)
-    consensus = reach_consensus(iterations.clusters[0, 0], settings.min_points, settings.vote_threshold)
-    return agreement_with(subject.cohort.labels, consensus.calls, consensus.group_names)
+def _dependence(samples: tuple[str, ...]) -> tuple[str, ...]:
+    if not samples:
+        return ("No sample's group depends on the labels in the correction.",)
+    return (
+        f"The group of {count(len(samples), 'sample')} depends on the labels in the correction: "
+        f"{listing(samples, MOST_NAMED)}.",
+    )
 
 
-def _caveats(asked: DbuSettings, found: Clustering, subject: Subject) -> tuple[str, ...]:
+def _remarks(asked: DbuSettings, found: Clustering, subject: Subject) -> tuple[str, ...]:
     recipe, gene_total = found.plan.recipe, len(subject.genes)
     caveats: list[str] = []
     if asked.n_neighbors != "auto":
@@ -116,11 +129,6 @@ def _caveats(asked: DbuSettings, found: Clustering, subject: Subject) -> tuple[s
         caveats.append("Every iteration sees the same genes, so the votes overstate the groups' stability.")
     elif recipe.gene_count != asked.gene_count:
         caveats.append(f"Each iteration draws {recipe.gene_count:,} of the {gene_total:,} genes.")
-    if subject.prepared.correction == "labels" and recipe.gene_count > CHECKED_GENES:
-        caveats.append(
-            f"The correction was checked on noise with draws of {CHECKED_GENES:,} genes. Larger draws "
-            "magnify whatever the labels put in, so compare with blind correction."
-        )
     splits = clean_splits(found.sweep)
     if not splits["chosen"].any():
         caveats.append(

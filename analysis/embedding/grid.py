@@ -45,7 +45,7 @@ def run_grid(inputs: Inputs, settings: GridSettings, work: Work) -> GridResult:
     recipe = Recipe(
         subject.cohort.values, np.sort(subject.genes), gene_total, METRICS[0], engine, settings.seed
     )
-    shared = recipe, subject.cohort.labels, subject.anchor
+    shared = recipe, subject.prepared.labels_to_score, subject.anchor
     keys = [key for key, _ in sheets]
     results = work.map("Mapping the grid", _score_sheet, shared, keys, isolated=recipe.isolated)
 
@@ -75,6 +75,6 @@ def _caveats(subject: Subject, cells: pd.DataFrame) -> tuple[str, ...]:
         caveats.append(f"{missing} of the {len(cells)} cells are unavailable with only {size}.")
     if cells["separation"].notna().any():
         caveats.append("Separation and silhouette use the labels: settings chosen by them flatter those.")
-    elif missing < len(cells):
+    elif missing < len(cells) and not subject.prepared.confounded:
         caveats.append("Separation and silhouette need two labelled classes. Only trustworthiness is scored.")
     return tuple(caveats)

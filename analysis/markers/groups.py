@@ -10,12 +10,10 @@ import numpy as np
 from analysis.arrays import Mask
 from analysis.cohort.labels import canonical_label
 from analysis.cohort.model import Cohort
-from analysis.consensus.settings import DbuSettings
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.settings import PAPER_GROUPS, REST, ContrastSettings
 from analysis.selection.subset import match_names
-from analysis.settings import narrowed
 from analysis.wording import count, listing
 from analysis.work import Work
 
@@ -81,7 +79,7 @@ def names_dbu_group(settings: ContrastSettings, cohort: Cohort) -> bool:
 def _dbu_groups(inputs: Inputs, settings: ContrastSettings, work: Work) -> dict[str, Group]:
     from analysis.consensus.dbu import run_dbu  # its kernels take a second to load
 
-    found = run_dbu(Inputs(inputs.cohort, inputs.signature), narrowed(settings, DbuSettings), work)
+    found = run_dbu(Inputs(inputs.cohort, inputs.signature), settings.dbu, work)
     calls = found.calls["group"].reindex(inputs.cohort.samples.index)
     return {name: Group(name, "DBU group", (calls == name).to_numpy()) for name in found.groups}
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from analysis.consensus.settings import DbuSettings
+from analysis.settings import Correction, narrowed
 
 REST = "rest"
 PAPER_GROUPS = ("chRCC", "RO")
@@ -33,6 +34,16 @@ class ContrastSettings(DbuSettings):
         title="Repeated specimens",
         description="Count twins, and one patient's samples of one class, once or all of them.",
     )
+    dbu_correction: Correction | Literal["same"] = Field(
+        "same",
+        title="Batch correction for DBU",
+        description="The correction behind DBU groups and maps, if it is not the test's.",
+    )
+
+    @property
+    def dbu(self) -> DbuSettings:
+        correction = self.correction if self.dbu_correction == "same" else self.dbu_correction
+        return narrowed(self, DbuSettings).model_copy(update={"correction": correction})
 
 
 class GeneSettings(ContrastSettings):

@@ -115,9 +115,9 @@ def _dbu_claims(method: str, concordance: float, note: str = "") -> list[Claim]:
             is_headline=True,
         ),
         Claim(
-            f"{method}: concordance after blind ComBat (%)",
+            f"{method}: concordance with no labels in the correction (%)",
             NOT_GIVEN,
-            lambda dbu: 100 * _of_the_pair(_blind(dbu.blind_agreement), dbu.calls).concordance,
+            lambda dbu: 100 * _of_the_pair(_label_free(dbu.label_free_agreement), dbu.calls).concordance,
             f"The authors' ComBat knew the labels, which can overstate concordance. {note}".strip(),
             is_headline=True,
         ),
@@ -131,7 +131,7 @@ def _of_the_pair(agreement: Agreement | None, samples: pd.DataFrame) -> Agreemen
     return agreement
 
 
-def _blind(agreement: Agreement | None) -> Agreement:
+def _label_free(agreement: Agreement | None) -> Agreement:
     if agreement is None:
         raise UserError("No labels guided the correction here.")
     return agreement

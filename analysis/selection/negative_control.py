@@ -25,7 +25,7 @@ STUDY_SHIFT = 2  # standard deviations
 MOST_SAMPLES = 400
 
 
-def labels_invent_groups(design: list[tuple[str, str]], reference: str | None, work: Work) -> bool:
+def noise_shows_groups(design: list[tuple[str, str]], reference: str | None, work: Work) -> bool:
     """`design` has each sample's study and label."""
     studies, labels = np.array(design).T
     # A large cohort is thinned in its largest classes, so that the check stays quick and misses no small one.

@@ -1,21 +1,29 @@
-"""The values that an analysis looks at: corrected over all samples, as the paper did, and then subset."""
+"""The values that a map looks at: corrected over all samples, as the paper did, and then subset."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from analysis.cohort.combat import ConfoundedError, combat
+import numpy as np
+
+from analysis.arrays import Floats, Texts
+from analysis.cohort.combat import combat
+from analysis.cohort.design import comparable_studies
+from analysis.cohort.merging import LARGEST_PANEL
 from analysis.cohort.model import Cohort
 from analysis.digest import digest
 from analysis.inputs import Inputs
 from analysis.selection.subset import chosen_genes, chosen_samples, included, match_names, selection_caveats
-from analysis.settings import Selection
+from analysis.settings import Correction, Selection
+from analysis.wording import listing
 from analysis.work import Work
 
-Correction = Literal["labels", "blind", "none"]
-
+DESCRIPTIONS = {
+    "auto": "aligned by mutual nearest neighbours, without labels",
+    "labels": "corrected by parametric ComBat with class as a covariate",
+    "blind": "corrected by parametric ComBat without labels",
+    "none": "not batch-corrected",
+}
 GUIDED = "Labels guided the batch correction, so agreement with those labels may be overstated."
-BLIND = "Correction is blind to the labels, so it removes biology where studies hold different classes."
-CONFOUNDED = "Some studies share no class, so labels cannot guide the batch correction."
+BLIND = "ComBat without labels removes biology where studies hold different classes."
 INVENTS = "On pure noise with these studies and classes, correction guided by labels invents groups."
 UNCORRECTED = "The studies are not batch-corrected, so groups may follow study rather than biology."
 
@@ -24,7 +32,13 @@ UNCORRECTED = "The studies are not batch-corrected, so groups may follow study r
 class Prepared:
     cohort: Cohort
     correction: Correction  # what was done
+    confounded: bool  # some of these samples' studies share no class
     caveats: tuple[str, ...]
+
+    @property
+    def labels_to_score(self) -> Texts:
+        """Blank where study alone would sort the classes."""
+        return np.full_like(self.cohort.labels, "") if self.confounded else self.cohort.labels
 
 
 def prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
@@ -44,45 +58,80 @@ def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
     reference = None
     if selection.reference_study:
         reference = match_names([selection.reference_study], list(whole.studies), "study")[0]
-    correction, caveats = _decide(whole, selection.correction, reference, work)
+    comparable = comparable_studies(whole)
+    correction = selection.correction
+    if len(whole.studies) == 1 or (correction == "auto" and len(comparable) == len(whole.studies)):
+        correction = "none"
+    elif correction == "labels" and len(whole.classes) < 2:
+        correction = "blind"
+    corrected = whole
     if correction != "none":
         work.report("Correcting for study")
-        classes = whole.labels if correction == "labels" else None
         values = work.remember(
             ["corrected", inputs.cohort.fingerprint, correction, reference],
-            lambda: combat(whole.values, whole.sample_studies, classes=classes, reference=reference),
+            lambda: _corrected(whole, correction, reference),
             on_disk=False,
         )
-        whole = replace(whole, values=values)
-    cohort = whole.take(samples=samples, genes=genes)
-    return Prepared(cohort, correction, selection_caveats(cohort, inputs.signature) + caveats)
+        corrected = replace(whole, values=values)
+    cohort = corrected.take(samples=samples, genes=genes)
+
+    apart = [
+        shown for studies in comparable if (shown := [name for name in studies if name in cohort.studies])
+    ]
+    caveats = selection_caveats(cohort, inputs.signature)
+    if len(apart) > 1:
+        caveats += (_confounded(apart, correction),)
+    elif correction == "none" and len(cohort.studies) > 1:
+        caveats += (UNCORRECTED,)
+    if correction == "labels":
+        caveats += (GUIDED, INVENTS) if labels_invent_groups(whole, reference, work) else (GUIDED,)
+    return Prepared(cohort, correction, len(apart) > 1, caveats + (BLIND,) * (correction == "blind"))
 
 
-def _decide(
-    cohort: Cohort, asked: str, reference: str | None, work: Work
-) -> tuple[Correction, tuple[str, ...]]:
-    if len(set(cohort.sample_studies)) < 2:
-        return "none", ()
-    if asked == "none":
-        return "none", (UNCORRECTED,)
-    if asked == "blind" or len(cohort.classes) < 2:
-        return "blind", (BLIND,)
-    try:
-        invents = _fails_control(cohort, reference, work)
-    except ConfoundedError:
-        if asked == "labels":
-            raise
-        return "blind", (CONFOUNDED, BLIND)
-    if not invents:
-        return "labels", (GUIDED,)
-    return ("blind", (INVENTS, BLIND)) if asked == "auto" else ("labels", (GUIDED, INVENTS))
+def _corrected(cohort: Cohort, correction: Correction, reference: str | None) -> Floats:
+    studies = cohort.sample_studies
+    if correction != "auto":
+        classes = cohort.labels if correction == "labels" else None
+        return combat(cohort.values, studies, classes=classes, reference=reference)
+    comparable = comparable_studies(cohort)
+    if len(comparable) == 1:
+        return _aligned(cohort, reference)
+    values = cohort.values.copy()
+    for names in comparable:
+        if len(names) > 1:
+            members = np.isin(studies, names)
+            values[:, members] = _aligned(cohort.take(samples=members), reference)
+    return values
 
 
-def _fails_control(cohort: Cohort, reference: str | None, work: Work) -> bool:
-    from analysis.selection.negative_control import labels_invent_groups  # loads Numba
+def _aligned(cohort: Cohort, reference: str | None) -> Floats:
+    from analysis.cohort.mnn import align_studies, one_distribution  # loads Numba
+
+    studies = cohort.sample_studies
+    # The distribution of a panel's few genes is biology, and that of ratios is no measure of a platform.
+    if len(cohort.genes) <= LARGEST_PANEL or any(study.scale == "ratio" for study in cohort.studies.values()):
+        values = cohort.values.copy()
+    else:
+        values = one_distribution(cohort.values, (studies == reference) | (reference not in cohort.studies))
+    align_studies(values, studies, reference)
+    return values
+
+
+def _confounded(apart: list[list[str]], correction: Correction) -> str:
+    first, *others = apart
+    effect = "any difference between them is erased" if correction == "blind" else "groups follow study"
+    return (
+        f"No class of {listing(first)} is also in {listing(name for names in others for name in names)}, so "
+        f"{effect} and agreement with the classes cannot be measured. Add samples of a shared class, such as "
+        "normals, or filter by study."
+    )
+
+
+def labels_invent_groups(cohort: Cohort, reference: str | None, work: Work) -> bool:
+    """Whether ComBat with these labels makes groups out of pure noise."""
+    from analysis.selection.negative_control import noise_shows_groups  # loads Numba
 
     design = sorted(zip(cohort.sample_studies, cohort.labels, strict=True))
     return work.remember(
-        ["negative control", design, reference],
-        lambda: labels_invent_groups(design, reference, work),
+        ["negative control", design, reference], lambda: noise_shows_groups(design, reference, work)
     )

@@ -7,34 +7,46 @@ from components.table import Table
 
 
 def key_figures(result: DbuResult) -> list[tuple[str, str]]:
-    """(value, what it is): groups, ambiguous samples, then agreement with the labels if there are any."""
-    figures = [
-        (str(len(result.groups)), "group" if len(result.groups) == 1 else "groups"),
-        (f"{(result.calls['group'] == AMBIGUOUS).sum():,}", "ambiguous"),
+    """(value, what it is). Purity comes first, where there are groups and classes to set side by side."""
+    ambiguous = (f"{(result.calls['group'] == AMBIGUOUS).sum():,}", "ambiguous")
+    if len(result.groups) < 2:
+        return [("No stable split", "1 group" if result.groups else "no group"), ambiguous]
+    figures = [(str(len(result.groups)), "groups"), ambiguous]
+    if not (agreement := result.agreement):
+        return figures
+    mark = "circular " * result.circular
+    guided = ", labels in ComBat" * (result.correction == "labels")
+    return [
+        (f"{agreement.purity:.1%}", f"{mark}purity ({agreement.pure:,} of {agreement.labelled:,}){guided}"),
+        (f"{agreement.concordance:.1%}", f"{mark}concordance, one group a class"),
+        *figures,
+        (f"{len(result.discordant):,}", "discordant"),
     ]
-    if agreement := result.agreement:
-        mark = "circular " * result.circular
-        meaning = f"{mark}concordance ({agreement.correct:,} of {agreement.labelled:,})"
-        if blind := result.blind_agreement:
-            figures += [(f"{agreement.concordance:.1%}", f"{meaning}, labels in ComBat")]
-            figures += [(f"{blind.concordance:.1%}", f"{mark}concordance after blind ComBat")]
-        else:
-            figures += [(f"{agreement.concordance:.1%}", meaning)]
-        figures += [(f"{agreement.ari:.2f}", f"{mark}adjusted Rand index (ARI)")]
-    return [*figures, (f"{result.pac:.3f}", "share of unstable pairs (PAC)")]
+
+
+def further_figures(result: DbuResult) -> list[tuple[str, str]]:
+    figures = [(f"{result.pac:.3f}", "share of unstable pairs (PAC)")]
+    if result.agreement and len(result.groups) > 1:
+        figures.insert(0, (f"{result.agreement.ari:.2f}", "adjusted Rand index (ARI)"))
+    if free := result.label_free_agreement:
+        figures.insert(0, (f"{free.purity:.1%}", "purity with no labels in the correction"))
+    return figures
 
 
 def votes_table(result: DbuResult) -> Table:
     calls = result.calls
-    matches = result.agreement.matches if result.agreement else {}
-    discordant = (calls["label"] != "") & (calls["group"].map(matches) != calls["label"]) & bool(matches)
-    status = np.select([calls["group"] == AMBIGUOUS, discordant], [AMBIGUOUS, "discordant"], "")
+    marked = {
+        "moved by labels": calls.index.isin(result.label_dependent),
+        AMBIGUOUS: calls["group"] == AMBIGUOUS,
+        "discordant": calls.index.isin(result.discordant),
+    }
+    status = np.select(list(marked.values()), list(marked), "")
     table = calls[["study", "label", "group"]].assign(status=status, vote=calls["vote"]).join(result.votes)
     return Table(
         table.sort_values(["status", "vote"], ascending=[False, True], kind="stable").reset_index(),
         "Votes",
         f"The share of iterations that put each sample in each group. Under {result.settings.vote_threshold:.0%} "
-        "a sample is ambiguous; it is discordant if its group matches another class.",
+        "a sample is ambiguous; it is discordant if its group is mostly another class.",
         headers={"label": "Class", "vote": "Top vote"},
         percent=("vote", *result.groups),
     )

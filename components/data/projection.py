@@ -10,7 +10,7 @@ from analysis.cohort.model import Cohort
 from analysis.cohort.projection import Projection
 from analysis.cohort.quality import QualityResult
 from analysis.wording import count
-from components.captions import corrected
+from components.captions import corrected_for_map
 from components.chart import Chart
 from components.colouring import Colouring, by_class, by_study
 from components.scatter import plane_layout, sample_traces
@@ -36,7 +36,7 @@ def projection_charts(result: QualityResult, cohort: Cohort, method: str) -> dic
         }
     stages = [
         ("before", result.before, " before batch correction"),
-        ("after", result.after, corrected(result.settings)),
+        ("after", result.after, corrected_for_map(result.settings)),
     ]
     return {
         f"{method.lower()}-{stage}-by-{colouring.name}": _chart(

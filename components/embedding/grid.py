@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analysis.embedding.grid import AXES, MIN_DISTS, NEIGHBOUR_COUNTS, SCORES, GridResult
-from components.captions import METRIC_NAMES, corrected
+from components.captions import METRIC_NAMES, corrected_for_map
 from components.chart import Chart
 from components.colouring import Colouring
 from components.embedding.views import GridSheet
@@ -61,8 +61,9 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         else ""
     )
     caption = (
-        f"UMAP on {possible.max():,} random genes{corrected(result.settings)}, {METRIC_NAMES[metric]} distance. "
-        f"The number on each map is {SCORE_MEANINGS[score]}; the best is outlined.{thinned}"
+        f"UMAP on {possible.max():,} random genes{corrected_for_map(result.settings)}, "
+        f"{METRIC_NAMES[metric]} distance. The number on each map is {SCORE_MEANINGS[score]}; "
+        f"the best of these is outlined.{thinned}"
     )
     method = f"Points are samples, coloured by {colouring.name} (seed {result.settings.seed})."
     return Chart(figure, "Grid of settings", caption, sheet[[*AXES, *SCORES]], 520, method=method)

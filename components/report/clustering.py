@@ -79,9 +79,9 @@ def consensus(result: DbuResult, cohort: Cohort, asked: DbuSettings) -> Finding:
         result.caveats,
         method=f"DBU ran {dbu_method(result)}. {_choice(asked)}Consensus groups were cut from the co-association "
         "matrix, each iteration's clusters were matched to them by overlap, and a sample with under "
-        f"{result.settings.vote_threshold:.0%} of the votes was called ambiguous. Concordance is the share of "
-        "labelled samples that the best one-to-one match of groups to classes gets right; ambiguous ones "
-        "count as wrong.",
+        f"{result.settings.vote_threshold:.0%} of the votes was called ambiguous. Purity is the share of "
+        "labelled samples in a group whose commonest class is theirs, and concordance the share that the best "
+        "one-to-one match of groups to classes gets right; ambiguous samples count as wrong in both.",
         key_figures=key_figures(result),
     )
 
@@ -95,12 +95,11 @@ def _consensus_summary(result: DbuResult) -> str:
     ambiguous = int((result.calls["group"] == AMBIGUOUS).sum())
     found = f"{result.settings.iterations:,} maps vote for {count(len(result.groups), 'group')}"
     found += f" and leave {count(ambiguous, 'sample')} ambiguous." if ambiguous else "."
+    if len(result.groups) < 2:
+        return f"{result.settings.iterations:,} maps find no stable split of these samples."
     if (agreement := result.agreement) is None:
         return found
-    right = share_text(agreement.correct, agreement.labelled)
-    found += f" The vote matches the labels of {right}"
-    if blind := result.blind_agreement:
-        return (
-            f"{found} when those labels guide the correction, and {blind.concordance:.1%} when they do not."
-        )
+    found += f" {share_text(agreement.pure, agreement.labelled)} fall in a group of their own class"
+    if free := result.label_free_agreement:
+        return f"{found} when the labels guide the correction, and {free.purity:.1%} when they do not."
     return f"{found}."

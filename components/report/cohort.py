@@ -7,6 +7,7 @@ from analysis.cohort.design import class_counts, confounding
 from analysis.cohort.labels import RENAL_NAMES
 from analysis.cohort.model import Cohort
 from analysis.cohort.quality import QualityResult
+from analysis.selection.prepare import DESCRIPTIONS
 from analysis.selection.subset import selection_caveats
 from analysis.settings import Selection
 from analysis.wording import count, listing
@@ -15,11 +16,6 @@ from components.data.tables import design_table, duplicates_table
 from components.report.document import Excerpt, Figure, Finding, in_pairs
 
 MOST_DUPLICATES = 15
-_CORRECTIONS = {
-    "labels": "corrected by parametric ComBat with class as a covariate",
-    "blind": "corrected by parametric ComBat without labels",
-    "none": "not batch-corrected",
-}
 
 
 def samples(whole: Cohort, selected: Cohort, others: Sequence[Cohort]) -> Finding:
@@ -53,7 +49,7 @@ def correction(result: QualityResult, cohort: Cohort) -> Finding:
             result.caveats,
             is_main=False,
         )
-    summary = f"The {len(cohort.studies)} studies were {_CORRECTIONS[result.settings.correction]}."
+    summary = f"The {len(cohort.studies)} studies were {DESCRIPTIONS[result.settings.correction]}."
     return Finding(
         summary,
         [Figure("correction", "Studies and classes on the first principal components", in_pairs(charts))],
@@ -65,9 +61,9 @@ def correction(result: QualityResult, cohort: Cohort) -> Finding:
 
 def _how(settings: Selection) -> str:
     if settings.correction == "none":
-        return _CORRECTIONS["none"]
+        return DESCRIPTIONS["none"]
     reference = f", towards {settings.reference_study}" if settings.reference_study else ""
-    return f"{_CORRECTIONS[settings.correction]}{reference}, over all samples and before any subset was taken"
+    return f"{DESCRIPTIONS[settings.correction]}{reference}, over all samples and before any subset was taken"
 
 
 def _import_decisions(cohort: Cohort) -> str:

@@ -12,6 +12,7 @@ from dashboard.cli import COMMANDS
 from dashboard.commands.options import Computing, Output
 from dashboard.commands.running import Produce, write_run
 from dashboard.commands.terminal import say, terminal_work
+from dashboard.output.migration import requested_settings
 from dashboard.output.record import FILE_NAME, read_run_record, restore
 from dashboard.versions import environment
 
@@ -29,13 +30,15 @@ def rerun(run_json: Path, /, *, output: Output, computing: Computing = Computing
     produce = _producer(record["command"])
     if path.resolve() == (output.out / FILE_NAME).resolve():
         raise UserError("That would overwrite the original run. Give --out another folder.")
-    try:
-        settings = get_type_hints(produce)["settings"].model_validate(record["requested"])
-        inputs = restore(record["inputs"])
-        output = Output(**record["figures"] | output.model_dump(exclude_unset=True))
-    except (KeyError, TypeError):
-        raise UserError(f"{path} is incomplete. Use the file as RenalMap wrote it.") from None
     with terminal_work(computing) as work:
+        try:
+            inputs = restore(record["inputs"])
+            settings = get_type_hints(produce)["settings"].model_validate(
+                requested_settings(record, inputs, work)
+            )
+            output = Output(**record["figures"] | output.model_dump(exclude_unset=True))
+        except (KeyError, TypeError):
+            raise UserError(f"{path} is incomplete. Use the file as RenalMap wrote it.") from None
         outputs = produce(inputs, settings, work)
     hashes = write_run(record["command"], inputs, settings, outputs, output)
     changed = [name for name, original in record["tables"].items() if hashes.get(name) != original]

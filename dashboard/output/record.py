@@ -16,7 +16,7 @@ from dashboard.store.catalogue import name_of_data
 from dashboard.store.cohorts import load_cohort
 from dashboard.versions import environment
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "run.json"
 
 

@@ -1,10 +1,14 @@
 """Tables as files that are safe to open in a spreadsheet."""
 
 import re
+from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
+import orjson
 import pandas as pd
+
+from analysis.cohort.model import Cohort
 
 # A spreadsheet runs a cell that starts like a formula. A bare sign or a signed number is harmless.
 _FORMULA = re.compile(r"^(?=[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
@@ -18,6 +22,15 @@ def tsv_bytes(table: pd.DataFrame) -> bytes:
     texts = table.select_dtypes(exclude=["number", "bool"])
     safe = table.assign(**{name: texts[name].map(_defused) for name in texts}).rename(columns=_defused)
     return safe.to_csv(sep="\t", index=False, lineterminator="\n").encode()
+
+
+def expression_lines(cohort: Cohort) -> Iterator[bytes]:
+    """orjson writes each float32 in its shortest exact form, many times faster than pandas."""
+    yield tsv_bytes(pd.DataFrame(columns=["gene", *cohort.sample_names], dtype=float))
+    genes = tsv_bytes(cohort.genes.to_frame()).split(b"\n")[1:-1]
+    for gene, row in zip(genes, cohort.values, strict=True):
+        numbers = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+        yield gene + b"\t" + numbers.replace(b",", b"\t") + b"\n"
 
 
 def xlsx_bytes(table: pd.DataFrame) -> bytes:

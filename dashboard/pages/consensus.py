@@ -10,9 +10,9 @@ from analysis.inputs import Inputs
 from analysis.settings import LARGE_COHORT
 from components.cards import Card, FigureCard, Slot, TableCard
 from components.consensus.charts import consensus_charts
-from components.consensus.summary import key_figures, votes_table
+from components.consensus.summary import further_figures, key_figures, votes_table
 from components.controls import Controls, Query
-from components.page import headline_figures, page, settings_bar
+from components.page import folded, headline_figures, page, settings_bar
 from dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
 from dashboard.web.query import current_cohort
 from dashboard.web.section import Section
@@ -31,7 +31,11 @@ CARDS: list[Card] = [KEY_FIGURES, *FIGURES.values(), CALLS]
 def draw(result: DbuResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
     charts = {FIGURES[name]: chart for name, chart in consensus_charts(result, inputs.cohort).items()}
     used = f"eps {result.settings.eps:g}", f"with {result.settings.n_neighbors} neighbours"
-    return {KEY_FIGURES: headline_figures(*key_figures(result), used), **charts, CALLS: votes_table(result)}
+    figures = [
+        headline_figures(*key_figures(result)),
+        folded("More figures", headline_figures(*further_figures(result), used)),
+    ]
+    return {KEY_FIGURES: figures, **charts, CALLS: votes_table(result)}
 
 
 SECTION = Section("consensus", CARDS, run_dbu, DbuSettings, draw, "dbu", button_above=LARGE_COHORT)

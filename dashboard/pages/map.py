@@ -21,7 +21,7 @@ from components.controls import Controls, Query
 from components.embedding.grid import grid_chart, grid_table
 from components.embedding.map import map_chart
 from components.embedding.views import Colours, GridSheet
-from components.page import heading, headline_figures, page, settings_bar
+from components.page import heading, headline_figures, notes, page, settings_bar
 from dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
 from dashboard.web.jobs import current_jobs
 from dashboard.web.query import current_cohort, read_settings
@@ -45,9 +45,8 @@ def draw_map(result: MapResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
 
 
 def draw_consensus(result: DbuResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    figures = [figure for figure in key_figures(result) if "group" in figure[1] or "concordance" in figure[1]]
     return {
-        KEY_FIGURES: headline_figures(*(figures if result.agreement else key_figures(result))),
+        KEY_FIGURES: [headline_figures(*key_figures(result)[:3]), notes(result.remarks)],
         ALLUVIAL: alluvial_chart(result, inputs.cohort, height=300),
     }
 

@@ -24,7 +24,12 @@ def metric_choice(controls: Controls) -> Any:
 def correction_controls(controls: Controls, cohort: Cohort) -> list[Any]:
     if len(cohort.studies) < 2:
         return []
-    corrections = {"auto": "Auto", "labels": "With labels", "blind": "Blind to labels", "none": "None"}
+    corrections = {
+        "auto": "Nearest neighbours",
+        "labels": "ComBat with labels",
+        "blind": "Blind ComBat",
+        "none": "None",
+    }
     studies = {"": "None"} | {name: name for name in cohort.studies}
     return [controls.choice("correction", corrections), controls.choice("reference_study", studies)]
 

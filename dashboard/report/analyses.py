@@ -174,5 +174,6 @@ class Analyses:
     def _run(
         self, analysis: Analysis[Result], model: type[Settings], inputs: Inputs | None = None, **changes: Any
     ) -> Result:
-        settings = narrowed(self.settings, model).model_copy(update=changes)
+        maps = model in (Selection, UmapSettings, GridSettings, DbuSettings)
+        settings = narrowed(self.settings.dbu if maps else self.settings, model).model_copy(update=changes)
         return Request(analysis, inputs or self._own, settings).run(self.work)

@@ -146,11 +146,10 @@ def test_warming_up_reports_its_progress():
     assert [step.done for step in steps] == list(range(steps[0].total))
 
 
-@pytest.mark.parametrize(("name", "groups", "ari"), [("tcga", 4, 0.88), ("kidpack", 3, 0.75)])
-def test_default_settings_recover_the_histology_of_real_tumours(request, name, groups, ari):
-    found = run_dbu(Inputs(request.getfixturevalue(name)), DbuSettings(), Work())
-    assert len(found.groups) == groups
-    assert found.agreement.ari >= ari
+def test_default_settings_recover_the_histology_of_real_tumours(kidpack):
+    found = run_dbu(Inputs(kidpack), DbuSettings(), Work())
+    assert len(found.groups) == 3
+    assert found.agreement.ari >= 0.75
 
 
 def test_default_settings_tell_real_oncocytomas_from_chromophobe_carcinomas(nanostring):

@@ -7,8 +7,9 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 
-from analysis.consensus.agreement import agreement_with
+from analysis.consensus.agreement import agreement_with, discordant, moved
 from analysis.consensus.dbscan import core_squares, dbscan
 from analysis.consensus.elbow import knee_of
 from analysis.consensus.pilot import candidate_radii, choose
@@ -99,3 +100,23 @@ def test_agreement_equals_scipys_matching_and_scikit_learns_ari(group_count):
     assert agreement.concordance == agreement.correct / known.sum()
     ambiguous_alone = np.where(calls < 0, -1 - np.arange(80), calls)
     assert agreement.ari == pytest.approx(adjusted_rand_score(labels[known], ambiguous_alone[known]))
+
+
+def test_purity_is_the_largest_cell_of_each_row_of_scikit_learns_table():
+    random = np.random.default_rng(0)
+    labels, calls = random.choice(list("abc"), 200), random.integers(-1, 5, 200)
+    table = contingency_matrix(calls, labels)[1:]
+    assert agreement_with(labels, calls, tuple("VWXYZ")).purity == table.max(axis=1).sum() / 200
+
+
+def test_a_class_in_two_groups_is_pure_and_only_a_minority_is_discordant():
+    labels, calls = np.array(list("aaaaaabbbaabb")), np.array([0, 0, 0, 1, 1, 2, 2, 2, 2, -1, 3, 3, -1])
+    assert np.flatnonzero(discordant(labels, calls)).tolist() == [5]
+    agreement = agreement_with(labels, calls, tuple("WXYZ"))
+    assert (agreement.pure, agreement.correct) == (9, 6)
+
+
+def test_a_sample_has_moved_if_it_left_its_group_and_not_if_groups_are_renumbered_or_joined():
+    others = np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, -1, -1])
+    calls = np.array([1, 1, 0, 0, 0, 0, 0, 0, -1, -1, 1])
+    assert np.flatnonzero(moved(calls, others)).tolist() == [2, 8, 10]

@@ -71,7 +71,6 @@ def test_counts_include_unlabelled_samples():
     [
         ("AABB", "confounded with study: A only in x; B only in y"),
         ("ANBN", "no study holds both A and B. Comparing them rests on the N samples"),
-        ("ABBB", "y holds only B"),
         ("AB  ", "No sample of y has a label"),
     ],
 )
@@ -80,6 +79,6 @@ def test_confounding_is_named(labels, named):
     assert named in sentence
 
 
-@pytest.mark.parametrize("labels", ["ABAB", "AAAA", "    "])
+@pytest.mark.parametrize("labels", ["ABAB", "ABBB", "AAAA", "    "])
 def test_a_sound_design_draws_no_remark(labels):
     assert confounding(cohort_of("xxyy", labels)) == []

@@ -1,0 +1,103 @@
+"""Batch correction by mutual nearest neighbours (after Haghverdi et al. 2018). It is given no labels.
+
+Samples of two studies that are among each other's nearest are taken to be of one kind, so their mean
+difference is the studies'. A study is shifted as a whole, which keeps every difference within it.
+"""
+
+import numpy as np
+
+from analysis.arrays import Floats, Integers, Mask, Texts
+from analysis.cohort.projection import unit_profiles
+from analysis.subtypes.scaling import rank_samples
+
+NEIGHBOURS = 10
+GENES = 2000
+ROUNDS = 3
+FEWEST_SAMPLES = 3  # to shift fewer would only replace them with their neighbours
+MOST_SAMPLES, FEWEST_DRAWN = 1200, 40  # evenly spaced samples of each study stand in for a larger cohort
+GENES_AT_ONCE = 1000
+
+
+def one_distribution(values: Floats, like: Mask) -> Floats:
+    """Quantile normalisation: every sample gets the mean distribution of the samples in `like`."""
+    ranked = rank_samples(values)
+    return ranked.take(like).mean_scale()[ranked.ranks]
+
+
+def align_studies(values: Floats, studies: Texts, reference: str | None = None) -> None:
+    """In place, on genes × samples. The `reference` study, or else the largest, stays where it is."""
+    members = {name: np.flatnonzero(studies == name) for name in sorted(set(studies))}
+    first = reference if reference in members else max(members, key=lambda name: len(members[name]))
+    movable = [own for name, own in members.items() if name != first and len(own) >= FEWEST_SAMPLES]
+    columns = [members[first], *movable]
+    step = -(-len(studies) // MOST_SAMPLES)
+    drawn = [values.take(own[:: np.clip(len(own) // FEWEST_DRAWN, 1, step)], axis=1) for own in columns]
+    order = _nearest_first(drawn)
+    shifts = np.zeros((len(columns), len(values), 1), np.float32)
+    placed = {0: drawn[0]}
+    # An early study meets few of its kind, so each is placed once more, among all the others.
+    for study in [*order[1:], *order[1:-1]]:
+        placed.pop(study, None)
+        shifts[study, :, 0] = _shift(np.hstack(list(placed.values())), drawn[study])
+        placed[study] = drawn[study] + shifts[study]
+    for start in range(0, len(values), GENES_AT_ONCE):
+        rows = slice(start, start + GENES_AT_ONCE)
+        for own, shift in zip(columns[1:], shifts[1:], strict=True):
+            values[rows, own] += shift[rows]
+
+
+def _nearest_first(studies: list[Floats]) -> list[int]:
+    """The first study, then always the one nearest to those before: the likeliest to share a class."""
+    genes = np.argsort(-np.sum([study.var(axis=1) for study in studies], axis=0), kind="stable")[:GENES]
+    profiles = unit_profiles(np.hstack([study[genes] for study in studies]))
+    starts = np.cumsum([0, *(study.shape[1] for study in studies[:-1])])
+    nearness = np.maximum.reduceat(np.maximum.reduceat(profiles.T @ profiles, starts), starts, axis=1)
+    order, waiting = [0], list(range(1, len(studies)))
+    while waiting:
+        order.append(waiting.pop(int(nearness[np.ix_(order, waiting)].max(axis=0).argmax())))
+    return order
+
+
+def _shift(placed: Floats, study: Floats) -> Floats:
+    """What to add to each gene of the study."""
+    genes = np.argsort(-np.minimum(placed.var(axis=1), study.var(axis=1)), kind="stable")[:GENES]
+    fixed, moving = unit_profiles(placed[genes]), study[genes]
+    placed_axes, study_axes = _structure(placed[genes]), _structure(moving)
+    shift = np.zeros(len(study), np.float32)
+    for _ in range(ROUNDS):
+        pairs = _mutual_neighbours(fixed, unit_profiles(moving + shift[genes, None]))
+        shift = _mean_like(placed, pairs.sum(axis=1), placed_axes) - _mean_like(
+            study, pairs.sum(axis=0), study_axes
+        )
+    return shift
+
+
+def _structure(values: Floats) -> Floats:
+    """Samples × the principal components that stand above noise, by Gavish and Donoho's (2014) threshold."""
+    centred = (values - values.mean(axis=1, keepdims=True)).astype(np.float64)
+    variances, axes = np.linalg.eigh(centred.T @ centred)
+    rank, longer = sorted((len(values), values.shape[1] - 1))
+    noise = np.median(variances[-rank:]) * np.polyval([0.56, -0.95, 1.82, 1.43], rank / longer) ** 2
+    return axes[:, variances > max(noise, 1e-6 * variances[-1])]
+
+
+def _mean_like(values: Floats, pair_counts: Integers, axes: Floats) -> Floats:
+    """The mean of the paired samples and all like them. Their own noise would become a mark of the study."""
+    even = 1 / len(pair_counts)
+    weights = even + axes @ ((pair_counts / pair_counts.sum() - even) @ axes)
+    return values @ weights.astype(np.float32)
+
+
+def _mutual_neighbours(first: Floats, second: Floats) -> Mask:
+    """From two studies' unit profiles: a row for each sample of the first, a column for each of the second."""
+    correlations = first.T @ second
+    pairs = _among_nearest(correlations) & _among_nearest(correlations.T).T
+    # Two classes that each study holds alone pair up too, for want of better. Such pairs are in the further
+    # half, and less alike than the samples of a study are on average.
+    usual = np.maximum.outer(first.mean(axis=1) @ first, second.mean(axis=1) @ second)
+    return pairs & (correlations >= np.minimum(usual, np.median(correlations[pairs])))
+
+
+def _among_nearest(correlations: Floats) -> Mask:
+    count = min(NEIGHBOURS, -(-correlations.shape[1] // 2))
+    return correlations >= np.partition(correlations, -count)[:, -count, None]
