@@ -14,6 +14,7 @@ from analysis.wording import count, listing
 PUBLIC_NAME = r"(?i)(GSM\d+|[SED]R[RSX]\d+|TCGA[-._]\w\w[-._][0-9A-Z]{4})"
 MOST_GENES = 4000
 FEWEST_GENES = 10
+MOST_SAMPLES = 500  # enough to tell how close samples usually are
 COPY_CORRELATION = 0.998
 COPY_MARGIN = 0.25  # a copy is also far closer than training samples usually are to their own nearest
 
@@ -44,12 +45,31 @@ def overlap_caveats(training: Cohort, external: Cohort, overlap: pd.Series) -> l
     return caveats
 
 
+def public_ids(names: pd.Series) -> pd.Series:
+    """The accession or TCGA patient in each sample name, in one spelling. NaN where there is none."""
+    return names.str.extract(PUBLIC_NAME)[0].str.upper().str.replace(r"[._]", "-", regex=True)
+
+
+def find_copies(known: Floats, others: Floats) -> Integers:
+    """Pairs of columns, of two matrices on the same genes, that hold the same measurement.
+
+    It shows even in one sample or on a small panel.
+    """
+    known, others = unit_profiles(known), unit_profiles(others)
+    some = np.arange(0, known.shape[1], -(-known.shape[1] // MOST_SAMPLES))
+    distances = 1 - known[:, some].T @ known
+    distances[np.arange(len(some)), some] = np.inf
+    usual = np.median(distances.min(axis=1))
+    limit = max(min(1 - COPY_CORRELATION, COPY_MARGIN * usual), 1e-5)
+    return np.argwhere(known.T @ others > 1 - limit)
+
+
 def _same_in_sheets(training: Cohort, external: Cohort) -> list[Integers]:
     """Sets of positions, over the training and then the external samples, that the sheets tie together."""
     both = training.samples, external.samples
     names = pd.Series([*training.sample_names, *external.sample_names])
     keys = (
-        names.str.extract(PUBLIC_NAME)[0].str.upper().str.replace(r"[._]", "-", regex=True),
+        public_ids(names),
         pd.concat(map(patient_ids, both)),
         pd.concat([f"{side} " + specimens(sheet) for side, sheet in enumerate(both)]),
     )
@@ -65,14 +85,6 @@ def _same_values(training: Cohort, external: Cohort) -> list[tuple[int, int]]:
     shared = shared[:: -(-len(shared) // MOST_GENES)]
     values = np.hstack([cohort.values[cohort.genes.get_indexer(shared)] for cohort in (training, external)])
     studies = np.concatenate(["training " + training.sample_studies, "external " + external.sample_studies])
-    return [*find_twins(values, studies), *_copies(values, len(training.samples))]
-
-
-def _copies(values: Floats, size: int) -> list[tuple[int, int]]:
-    """The same measurement under another name. It shows even in one sample or on a small panel."""
-    profiles = unit_profiles(values)
-    distances = 1 - profiles[:, :size].T @ profiles
-    np.fill_diagonal(distances, np.inf)
-    usual = np.median(distances[:, :size].min(axis=0))
-    limit = max(min(1 - COPY_CORRELATION, COPY_MARGIN * usual), 1e-5)
-    return [(first, size + copy) for first, copy in np.argwhere(distances[:, size:] < limit)]
+    size = len(training.samples)
+    copies = [(first, size + copy) for first, copy in find_copies(values[:, :size], values[:, size:])]
+    return [*find_twins(values, studies), *copies]

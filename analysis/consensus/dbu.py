@@ -78,7 +78,7 @@ def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
         if guided
         else None,
         label_dependent=label_dependent,
-        circular=bool(chose_genes(subject.samples, inputs.signature).any()),
+        circular=bool(chose_genes(inputs.cohort, inputs.signature)[subject.samples.index].any()),
         pac=consensus.pac,
         correction=used.correction,
         settings=used,

@@ -66,8 +66,10 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Pla
         design,
         settings,
         tuple(compared.index),
-        a.from_expression or b.from_expression or bool(chose_genes(compared, inputs.signature).any()),
-        selection_caveats(replace(cohort, samples=sheet), inputs.signature) + caveats,
+        a.from_expression
+        or b.from_expression
+        or bool(chose_genes(cohort, inputs.signature)[compared.index].any()),
+        selection_caveats(cohort, inputs.signature, sheet.index) + caveats,
     )
 
 

@@ -78,7 +78,7 @@ def strangers(inputs: Inputs, paper: Paper) -> list[str]:
 
 
 def cogs_circularity(cohort: Cohort) -> list[str]:
-    shared = sorted(set(cohort.samples["study"][chose_genes(cohort.samples, cogs())]))
+    shared = sorted(set(cohort.samples["study"][chose_genes(cohort, cogs())]))
     sentence = (
         f"Circular: the authors chose COGS on {listing(shared)}, so agreement with labels is overstated."
     )

@@ -78,7 +78,7 @@ def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
     apart = [
         shown for studies in comparable if (shown := [name for name in studies if name in cohort.studies])
     ]
-    caveats = selection_caveats(cohort, inputs.signature)
+    caveats = selection_caveats(inputs.cohort, inputs.signature, cohort.samples.index)
     if len(apart) > 1:
         caveats += (_confounded(apart, correction),)
     elif correction == "none" and len(cohort.studies) > 1:

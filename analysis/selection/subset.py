@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from analysis.arrays import Mask
 from analysis.cohort.labels import canonical_label
@@ -60,15 +61,18 @@ def chosen_genes(cohort: Cohort, signature: Signature | None) -> Mask:
     return keep
 
 
-def selection_caveats(cohort: Cohort, signature: Signature | None) -> tuple[str, ...]:
-    """What every result on these samples and genes has to say."""
+def selection_caveats(
+    cohort: Cohort, signature: Signature | None, samples: pd.Index | None = None
+) -> tuple[str, ...]:
+    """What every result on these genes has to say. `cohort` is as stored; `samples` are those used, if not all."""
     caveats = []
     if cohort.simulated:
         caveats.append("Simulated data: nothing measured here says anything about real tumours.")
     if signature is not None:
         if missing := [gene for gene in signature.genes if gene not in cohort.genes]:
             caveats.append(f"Genes of {signature.name} that {cohort.name} lacks: {listing(missing, 30)}.")
-        if shared := chose_genes(cohort.samples, signature).sum():
+        chose = chose_genes(cohort, signature)
+        if shared := (chose if samples is None else chose[samples]).sum():
             caveats.append(
                 f"Circular: the labels of {shared:,} of these samples chose the genes of {signature.name}, "
                 "so agreement with those labels is overstated."

@@ -1,27 +1,62 @@
-"""Which samples had a part in choosing a signature's genes."""
+"""Which samples had a part in choosing a signature's genes. They are known by their values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from analysis.arrays import Mask
 from analysis.cohort.folds import specimens
+from analysis.cohort.model import Cohort
+from analysis.cohort.overlap import FEWEST_GENES, find_copies, public_ids
 from analysis.inputs import Inputs
-from analysis.signature.model import Signature
+from analysis.signature.model import Profiles, Signature
 
 NO_GENES = Signature(name="", genes=())
+FINGERPRINT_GENES = 128
 
 
-def origin(inputs: Inputs, samples: Sequence[str]) -> Signature:
+def origin(inputs: Inputs, samples: Sequence[str], genes: Iterable[str] = ()) -> Signature:
     """A signature with no genes yet, which remembers these samples, their twins and what chose the gene set."""
-    specimen, offered = specimens(inputs.cohort.samples), inputs.signature or NO_GENES
-    with_twins = specimen.index[specimen.isin(specimen[list(samples)])]
-    chosen_from = tuple(sorted({*with_twins, *offered.chosen_from}))
-    return NO_GENES.model_copy(update={"chosen_from": chosen_from, "chosen_in": offered.chosen_in})
+    cohort, offered = inputs.cohort, inputs.signature or NO_GENES
+    specimen = specimens(cohort.samples)
+    with_twins = specimen.isin(specimen[list(samples)]).to_numpy()
+    remembered = {
+        "chosen_from": tuple(sorted({*specimen.index[with_twins], *offered.chosen_from})),
+        "chosen_in": offered.chosen_in,
+        "fingerprints": (*offered.fingerprints, fingerprint(cohort, with_twins, genes)),
+    }
+    return NO_GENES.model_copy(update=remembered)
 
 
-def chose_genes(sheet: pd.DataFrame, signature: Signature | None) -> Mask:
-    """A study counts as a series if its name holds the accession, as in GSE19982_series_matrix."""
-    signature = signature or NO_GENES
+def fingerprint(cohort: Cohort, samples: Mask, genes: Iterable[str]) -> Profiles:
+    """Well-expressed genes, which another import keeps as they are, and `genes`, which a panel would keep."""
+    rows = np.arange(0, len(cohort.genes), max(1, len(cohort.genes) // (2 * FINGERPRINT_GENES)))
+    levels = cohort.values[np.ix_(rows, samples)].mean(axis=1)
+    own = cohort.genes.get_indexer(pd.Index(list(genes)))
+    rows = np.union1d(rows[np.argsort(-levels, kind="stable")[:FINGERPRINT_GENES]], own[own >= 0])
+    values = cohort.values[np.ix_(rows, samples)]
+    return Profiles.pack(pd.DataFrame(values, cohort.genes[rows], cohort.samples.index[samples]))
+
+
+def chose_genes(cohort: Cohort, signature: Signature | None) -> pd.Series:
+    """By sample, whether its label had a part in choosing the genes. `cohort` is as stored: not corrected.
+
+    A private name such as S1 decides only where there are no values to compare. A study counts as a series
+    if its name holds the accession, as in GSE19982_series_matrix.
+    """
+    sheet = cohort.samples
+    if signature is None:
+        return pd.Series(False, sheet.index)
     series = sheet["study"].str.upper().str.extract(r"(GSE\d+)", expand=False)
-    return sheet.index.isin(signature.chosen_from) | series.isin(signature.chosen_in).to_numpy()
+    public = public_ids(pd.Series(signature.chosen_from, dtype=str)).dropna()
+    chose = series.isin(signature.chosen_in) | public_ids(sheet.index.to_series()).isin(public)
+    by_name = set(signature.chosen_from)
+    for known in map(Profiles.unpack, signature.fingerprints):
+        rows = cohort.genes.get_indexer(known.index)
+        if np.sum(rows >= 0) >= FEWEST_GENES:
+            copies = find_copies(known.to_numpy()[rows >= 0], cohort.values[rows[rows >= 0]])
+            chose.iloc[copies[:, 1]] = True
+            by_name -= set(known.columns)
+    specimen = specimens(sheet)
+    return specimen.isin(specimen[chose | sheet.index.isin(by_name)])

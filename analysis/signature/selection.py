@@ -128,7 +128,7 @@ def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Plan) -> Signature:
         "higher_in": {gene: group for gene, group in table["higher_in"].items() if group},
         "source": f"{a} against {b} in {cohort.name}" + " (simulated)" * cohort.simulated,
     }
-    return origin(inputs, plan.compared).model_copy(update=chosen)
+    return origin(inputs, plan.compared, table.index).model_copy(update=chosen)
 
 
 def _counts(steps: Sequence[Step], chosen: int) -> pd.DataFrame:

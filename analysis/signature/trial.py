@@ -13,6 +13,7 @@ from analysis.markers.contrast import remembered_plan
 from analysis.selection.subset import chosen_samples
 from analysis.settings import narrowed
 from analysis.signature.model import Signature
+from analysis.signature.origin import chose_genes
 from analysis.signature.selection import run_signature
 from analysis.signature.settings import ValidationSettings
 from analysis.wording import listing
@@ -62,7 +63,7 @@ def plan_trial(inputs: Inputs, settings: ValidationSettings, work: Work) -> Tria
     if cohort.name != inputs.cohort.name:
         # The filter names parts of the first cohort.
         own = own.model_copy(update={"classes": (), "studies": (), "reference_study": ""})
-        cohort, signature, caveats = _without_repeats(inputs.cohort, cohort, signature, work)
+        cohort, caveats = _without_repeats(inputs.cohort, cohort, signature, work)
     own = own.model_copy(update={"genes": signature.name})
 
     present = set(cohort.labels[chosen_samples(cohort, own)]) - {""}
@@ -97,11 +98,11 @@ def _signature_and_groups(
 
 def _without_repeats(
     first: Cohort, other: Cohort, signature: Signature, work: Work
-) -> tuple[Cohort, Signature, tuple[str, ...]]:
+) -> tuple[Cohort, tuple[str, ...]]:
     """Leave out the other cohort's copies of samples that chose the genes. A mere namesake stays."""
-    chose = first.samples.index.isin(signature.chosen_from)
+    chose = chose_genes(first, signature).to_numpy()
     if not chose.any():
-        return other, signature, ()
+        return other, ()
 
     def search() -> tuple[list[str], tuple[str, ...]]:
         training = first.take(samples=chose)
@@ -115,5 +116,4 @@ def _without_repeats(
             f"{other.name} holds the specimens that chose the genes and hardly any others, so it cannot "
             "validate them. Choose an independent cohort."
         )
-    elsewhere = tuple(name for name in signature.chosen_from if name not in first.samples.index)
-    return replace(other, excluded=excluded), signature.model_copy(update={"chosen_from": elsewhere}), caveats
+    return replace(other, excluded=excluded), caveats

@@ -104,7 +104,7 @@ def _validate_by_clustering(trial: Trial, work: Work) -> ClusterValidation:
     return ClusterValidation(
         trial.cohort.name,
         trial.signature,
-        bool(chose_genes(clusters.samples, trial.signature).any()),
+        bool(chose_genes(trial.cohort, trial.signature)[clusters.samples.index].any()),
         layout,
         clusters,
         _directions(trial, work),

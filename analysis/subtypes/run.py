@@ -123,7 +123,7 @@ def _doubts(
 ) -> dict[str, str]:
     doubts = {K_FOLD: "study alone could give this"} if follows_study else {}
     for scheme, tested in {K_FOLD: [cohort], STUDY_OUT: [cohort], EXTERNAL: externals}.items():
-        if any(chose_genes(each.samples, gene_set).any() for each in tested):
+        if any(chose_genes(each, gene_set).any() for each in tested):
             doubts[scheme] = "circular"
     return doubts
 

@@ -1,10 +1,13 @@
 """Saved signatures, one JSON file each."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.signature.model import Signature
 from analysis.wording import listing
+from dashboard.store.catalogue import cohort_names
 from dashboard.store.home import data_folder, replacing, stored_name
 
 RESERVED = ("all", "cogs")
@@ -40,7 +43,24 @@ def load_signature(name: str) -> Signature:
         raise UserError(
             f"There is no gene set called '{name}'. Choose from {listing(signature_names(), 20)}."
         )
-    return Signature.model_validate_json(_path(name).read_bytes())
+    return _with_fingerprints(Signature.model_validate_json(_path(name).read_bytes()))
+
+
+def _with_fingerprints(signature: Signature) -> Signature:
+    """A file that only names its samples gets their values from the cohort in its source, if that is still here."""
+    if signature.fingerprints or not signature.chosen_from:
+        return signature
+    from analysis.signature.origin import fingerprint
+    from dashboard.store.cohorts import load_cohort
+
+    for name in cohort_names():
+        if re.search(rf" (in|of) {re.escape(name)}(:|$| \(simulated\))", signature.source):
+            with suppress(UserError):  # a damaged cohort must not take the signature with it
+                cohort = load_cohort(name)
+                if (chose := cohort.samples.index.isin(signature.chosen_from)).any():
+                    found = fingerprint(cohort, chose, signature.genes)
+                    return signature.model_copy(update={"fingerprints": (found,)})
+    return signature
 
 
 def delete_signature(name: str) -> None:

@@ -33,3 +33,7 @@ def simulate(cells, *, genes=300, markers=0, effect=3.0, study_effect=0.0, seed=
 
 def relabelled(cohort, labels):
     return replace(cohort, samples=cohort.samples.assign(label=labels))
+
+
+def renamed(cohort, prefix="copy"):
+    return replace(cohort, name=prefix, samples=cohort.samples.rename(index=lambda name: f"{prefix}-{name}"))

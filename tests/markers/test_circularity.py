@@ -1,5 +1,6 @@
 """No accuracy passes for independent when the studies, or the choice of genes, could have made it."""
 
+import json
 from dataclasses import replace
 
 import pandas as pd
@@ -12,13 +13,17 @@ from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import run_markers
 from analysis.signature.cogs import cogs
 from analysis.signature.model import Signature
+from analysis.signature.origin import chose_genes, origin
 from analysis.signature.selection import run_signature
 from analysis.signature.settings import SignatureSettings, ValidationSettings
 from analysis.signature.validation import run_cluster_validation
 from analysis.work import Work
 from components.consensus.summary import key_figures
 from components.signature.validation import cluster_figures
-from tests.markers.cohorts import simulate
+from dashboard.store.cohorts import save_cohort
+from dashboard.store.home import data_folder
+from dashboard.store.signatures import load_signature, save_signature
+from tests.markers.cohorts import renamed, simulate
 
 OPEN = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
 
@@ -88,3 +93,42 @@ def test_a_consensus_on_genes_that_these_samples_chose_has_a_circular_concordanc
     settings = DbuSettings(iterations=10, eps=2, n_neighbors=5)
     said = [str(key_figures(run_dbu(on_cogs(study), settings, Work()))) for study in ("GSE8271", "mine")]
     assert ["circular concordance" in figures for figures in said] == [True, False]
+
+
+TRAINING, STRANGERS = (simulate({("A", "x"): 10, ("B", "x"): 10}, markers=20, seed=seed) for seed in (0, 1))
+
+
+def test_a_saved_signature_knows_its_samples_by_value_and_not_by_name(home):
+    genes = tuple(TRAINING.genes[:12])
+    chosen = origin(Inputs(TRAINING), TRAINING.sample_names[:15], genes)
+    save_signature(chosen.model_copy(update={"name": "mine", "genes": genes}))
+    signature, copy = load_signature("mine"), renamed(TRAINING)
+    rescaled, panel = replace(copy, values=copy.values + 2), copy.take(genes=copy.genes.isin(genes))
+    for cohort in (TRAINING, copy, rescaled, panel):
+        assert chose_genes(cohort, signature).tolist() == [True] * 15 + [False] * 5
+    assert STRANGERS.samples.index.equals(TRAINING.samples.index)
+    assert not chose_genes(STRANGERS, signature).any()
+
+
+def test_a_public_accession_is_the_same_patient_whatever_the_values():
+    first, second = renamed(TRAINING, "TCGA-AB-1234-01A"), renamed(STRANGERS, "tcga.ab.1234")
+    assert chose_genes(second, origin(Inputs(first), first.sample_names)).all()
+
+
+def test_a_signature_stored_with_names_alone_opens_whole_and_takes_its_values_from_its_cohort(home):
+    stored = {
+        "name": "old",
+        "genes": ["g000", "g001"],
+        "higher_in": {"g000": "A", "g001": "B"},
+        "source": "A against B in trial",
+        "chosen_from": TRAINING.sample_names.tolist(),
+        "chosen_in": [],
+        "directions_from": "",
+    }
+    (data_folder("signatures") / "old.json").write_text(json.dumps(stored))
+    assert chose_genes(STRANGERS, load_signature("old")).all(), "with no values to go by, a name is a warning"
+    save_cohort(TRAINING)
+    signature = load_signature("old")
+    assert signature.model_dump(mode="json", include=set(stored)) == stored
+    assert chose_genes(renamed(TRAINING), signature).all()
+    assert not chose_genes(STRANGERS, signature).any()
