@@ -63,7 +63,7 @@ def _shift(placed: Floats, study: Floats) -> Floats:
     genes = np.argsort(-np.minimum(placed.var(axis=1), study.var(axis=1)), kind="stable")[:GENES]
     fixed, moving = unit_profiles(placed[genes]), study[genes]
     placed_axes, study_axes = _structure(placed[genes]), _structure(moving)
-    shift = np.zeros(len(study), np.float32)
+    shift: Floats = np.zeros(len(study), np.float32)
     for _ in range(ROUNDS):
         pairs = _mutual_neighbours(fixed, unit_profiles(moving + shift[genes, None]))
         shift = _mean_like(placed, pairs.sum(axis=1), placed_axes) - _mean_like(

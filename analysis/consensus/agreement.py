@@ -47,12 +47,18 @@ def discordant(labels: Texts, calls: Integers) -> Mask:
     return found
 
 
-def moved(calls: Integers, others: Integers) -> Mask:
-    """The samples that `calls` parts from most of their group in `others`, or that only one leaves ambiguous."""
+def moved(calls: Integers, others: Integers, studies: Texts) -> Mask:
+    """The samples that `calls` parts from most of their group in `others`, or that only one leaves ambiguous.
+
+    A correction moves whole studies, so a group has moved too if it joins a larger one from other studies.
+    """
     expected = others.copy()
-    for group in range(others.max() + 1):
+    joined: dict[int, set[str]] = {}
+    for group in range(others.max() + 1):  # the largest first
         members = others == group
-        expected[members] = np.bincount(calls[members & (calls >= 0)], minlength=1).argmax()
+        target = int(np.bincount(calls[members & (calls >= 0)], minlength=1).argmax())
+        stayed = joined.setdefault(target, set(studies[members])) & set(studies[members])
+        expected[members] = target if stayed else calls.max() + 1
     return calls != expected
 
 

@@ -59,7 +59,7 @@ def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
     if guided := used.correction == "labels":
         free = subject_of(inputs, settings.model_copy(update={"correction": "auto"}), work)
         label_free = cluster(free.cohort.values, free.genes, settings, work).consensus
-    label_dependent = tuple(names[moved(consensus.calls, label_free.calls)])
+    label_dependent = tuple(names[moved(consensus.calls, label_free.calls, subject.cohort.sample_studies)])
     remarks = _remarks(settings, found, subject) + _dependence(label_dependent) * guided
     elbow = elbow_curve(found.iterations.core_distances[0])
     return DbuResult(

@@ -18,7 +18,7 @@ def key_figures(result: DbuResult) -> list[tuple[str, str]]:
     guided = ", labels in ComBat" * (result.correction == "labels")
     return [
         (f"{agreement.purity:.1%}", f"{mark}purity ({agreement.pure:,} of {agreement.labelled:,}){guided}"),
-        (f"{agreement.concordance:.1%}", f"{mark}concordance, one group a class"),
+        (f"{agreement.concordance:.1%}", f"{mark}one-to-one concordance"),
         *figures,
         (f"{len(result.discordant):,}", "discordant"),
     ]

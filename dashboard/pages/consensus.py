@@ -33,7 +33,7 @@ def draw(result: DbuResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
     used = f"eps {result.settings.eps:g}", f"with {result.settings.n_neighbors} neighbours"
     figures = [
         headline_figures(*key_figures(result)),
-        folded("More figures", headline_figures(*further_figures(result), used)),
+        folded("More numbers", headline_figures(*further_figures(result), used)),
     ]
     return {KEY_FIGURES: figures, **charts, CALLS: votes_table(result)}
 

@@ -116,7 +116,8 @@ def test_a_class_in_two_groups_is_pure_and_only_a_minority_is_discordant():
     assert (agreement.pure, agreement.correct) == (9, 6)
 
 
-def test_a_sample_has_moved_if_it_left_its_group_and_not_if_groups_are_renumbered_or_joined():
+def test_a_sample_has_moved_if_it_left_its_group_or_its_group_joined_another_studys():
     others = np.array([0, 0, 0, 1, 1, 1, 2, 2, 2, -1, -1])
     calls = np.array([1, 1, 0, 0, 0, 0, 0, 0, -1, -1, 1])
-    assert np.flatnonzero(moved(calls, others)).tolist() == [2, 8, 10]
+    assert np.flatnonzero(moved(calls, others, np.array(list("xxxxxxxxxxx")))).tolist() == [2, 8, 10]
+    assert np.flatnonzero(moved(calls, others, np.array(list("xxxxxxyyyxx")))).tolist() == [2, 6, 7, 8, 10]

@@ -1,13 +1,19 @@
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains
 
+from analysis.inputs import Inputs
+from analysis.selection.prepare import prepare
+from analysis.settings import Selection
+from analysis.work import Work
 from dashboard.store.cohorts import load_cohort, save_cohort
 from tests.browser import Server
+from tests.embedding.simulated import grouped, inputs_of
 from tests.synthetic import three_classes
 
 TAGGED = "<b>x</b>"
@@ -62,6 +68,21 @@ def test_sliders_grid_cancel_back_and_reload(dashboard):
     assert dashboard.find("[data-export-figure]").value_of_css_property("pointer-events") == "none"
     dashboard.click("#consensus-run")
     dashboard.until(lambda: dashboard.has("#consensus-status.running"))
+
+
+def test_the_map_page_says_when_there_is_no_stable_split_and_shows_no_score(dashboard):
+    save_cohort(inputs_of(*grouped([20, 20], effect=0)).cohort)
+    dashboard.open("/map?cohort=simulated")
+    said = dashboard.text("#map-key-figures")
+    assert "No stable split" in said
+    assert "%" not in said
+
+
+def test_the_data_page_gives_the_corrected_matrix(dashboard):
+    dashboard.open("/data?cohort=demo&classes=RO&correction=blind")
+    written = pd.read_csv(dashboard.download("#data-corrected a"), sep="\t", index_col="gene")
+    expected = prepare(Inputs(load_cohort("demo")), Selection(classes=("RO",), correction="blind"), Work())
+    np.testing.assert_allclose(written, expected.cohort.values, rtol=1e-6)
 
 
 def test_a_lasso_marks_every_view_and_can_be_saved(small, dashboard):

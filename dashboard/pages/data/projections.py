@@ -17,8 +17,9 @@ from components.data.projection import ProjectionView, projection_charts
 from components.page import heading, settings_bar
 from dashboard.output.tables import expression_lines
 from dashboard.pages.umap_controls import correction_controls
+from dashboard.request import gather_inputs
 from dashboard.web.jobs import current_jobs
-from dashboard.web.query import read_settings, request_from
+from dashboard.web.query import cohort_name, read_settings
 from dashboard.web.section import Section
 
 CARDS = [FigureCard(f"data-projection-{number}") for number in range(1, 5)]
@@ -61,6 +62,8 @@ def register(app: Dash) -> None:
     @app.server.get("/corrected.tsv")
     def corrected_matrix() -> Response:
         query = {name: values if len(values) > 1 else values[0] for name, values in request.args.lists()}
-        asked = request_from(prepare, Selection, query)
-        prepared = prepare(asked.inputs, read_settings(Selection, query), current_jobs().runtime.work())
+        selection = read_settings(Selection, query)
+        prepared = prepare(
+            gather_inputs(cohort_name(query), selection), selection, current_jobs().runtime.work()
+        )
         return Response(expression_lines(prepared.cohort), mimetype="text/tab-separated-values")
