@@ -20,6 +20,7 @@ from analysis.markers.contrast import run_contrast
 from analysis.markers.roc import roc_table
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import run_markers
+from analysis.signature.external import OPEN_FUNNEL
 from analysis.signature.selection import run_signature
 from analysis.signature.settings import SignatureSettings
 from analysis.work import Work
@@ -31,7 +32,6 @@ from dashboard.request import Request
 
 CLASSES = ("chRCC", "RO")
 SHUFFLES = 100
-OPEN_FUNNEL = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
 LIMMA = """
 suppressMessages({library(limma); library(bladderbatch); data(bladderdata)})
 values <- exprs(bladderEset); sheet <- pData(bladderEset)
@@ -78,7 +78,8 @@ def time_funnel(size: int, folder: Path) -> None:
     def move_slider() -> None:
         settings = SignatureSettings(min_fold_change=2 + next(moves) / 10)
         result = Request(run_signature, inputs, settings).run(work)
-        to_json_plotly([funnel_chart(result).as_plotly(), accuracy_chart(result).as_plotly()])
+        charts = funnel_chart(result), accuracy_chart(result)
+        to_json_plotly([chart.as_plotly() for chart in charts if not isinstance(chart, str)])
 
     table = seconds(lambda: run_markers(inputs, ContrastSettings(), work))
     first, later = seconds(move_slider), seconds(move_slider, 9)
@@ -93,7 +94,7 @@ def shuffle_labels(cohort: Cohort) -> None:
         )
         result = run_signature(inputs, SignatureSettings.model_validate(OPEN_FUNNEL | {"folds": 5}), Work())
         p = run_contrast(inputs, ContrastSettings(), Work()).table["p"]
-        rows.append((result.held_out["balanced_accuracy"], (p < 0.05).mean()))
+        rows.append((result.curve["balanced_accuracy"].iloc[result.settings.size - 1], (p < 0.05).mean()))
     print_row(SHUFFLES, *np.mean(rows, axis=0).tolist())
 
 

@@ -15,6 +15,7 @@ PUBLIC_NAME = r"(?i)(GSM\d+|[SED]R[RSX]\d+|TCGA[-._]\w\w[-._][0-9A-Z]{4})"
 MOST_GENES = 4000
 FEWEST_GENES = 10
 MOST_SAMPLES = 500  # enough to tell how close samples usually are
+ROUNDING = 1e-5  # of a correlation
 COPY_CORRELATION = 0.998
 COPY_MARGIN = 0.25  # a copy is also far closer than training samples usually are to their own nearest
 
@@ -53,15 +54,15 @@ def public_ids(names: pd.Series) -> pd.Series:
 def find_copies(known: Floats, others: Floats) -> Integers:
     """Pairs of columns, of two matrices on the same genes, that hold the same measurement.
 
-    It shows even in one sample or on a small panel.
+    It shows even in one sample or on a small panel. On a handful of genes, only an exact copy counts.
     """
     known, others = unit_profiles(known), unit_profiles(others)
     some = np.arange(0, known.shape[1], -(-known.shape[1] // MOST_SAMPLES))
     distances = 1 - known[:, some].T @ known
     distances[np.arange(len(some)), some] = np.inf
     usual = np.median(distances.min(axis=1))
-    limit = max(min(1 - COPY_CORRELATION, COPY_MARGIN * usual), 1e-5)
-    return np.argwhere(known.T @ others > 1 - limit)
+    limit = min(1 - COPY_CORRELATION, COPY_MARGIN * usual) if len(known) >= FEWEST_GENES else 0
+    return np.argwhere(known.T @ others > 1 - max(limit, ROUNDING))
 
 
 def _same_in_sheets(training: Cohort, external: Cohort) -> list[Integers]:

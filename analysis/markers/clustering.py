@@ -11,6 +11,7 @@ from analysis.arrays import Floats, Integers, Mask
 from analysis.cohort.labels import in_class_order
 from analysis.consensus.agreement import Agreement, agreement_with
 from analysis.errors import UserError
+from analysis.signature.accuracy import study_scores_as_well
 from analysis.wording import count
 
 FEWEST = 3  # genes or samples; with fewer, a correlation says next to nothing
@@ -23,7 +24,7 @@ class Clusters:
     gene_count: int  # all that the tree was made from
     tree: Floats
     samples: pd.DataFrame  # indexed by sample: cluster (HC1 is the largest), label, study
-    agreement: Agreement | None
+    agreement: Agreement | None  # None without two classes, or if study alone would agree as well
 
 
 def find_clusters(values: pd.DataFrame, samples: pd.DataFrame) -> Clusters:
@@ -38,12 +39,15 @@ def find_clusters(values: pd.DataFrame, samples: pd.DataFrame) -> Clusters:
     cut = hierarchy.fcluster(tree, max(2, len(in_class_order(labels))), "maxclust") - 1
     calls = np.argsort(np.argsort(-np.bincount(cut), kind="stable"))[cut]
     names = tuple(f"HC{number + 1}" for number in range(calls.max() + 1))
+    agreement = agreement_with(labels, calls, names)
+    if agreement and study_scores_as_well(agreement.correct, samples[labels != ""]):
+        agreement = None
     return Clusters(
         values.iloc[np.sort(np.argsort(-matrix.var(axis=1), kind="stable")[:MOST_GENES_SHOWN])],
         len(values),
         tree,
         samples.assign(cluster=np.array(names)[calls])[["cluster", "label", "study"]],
-        agreement_with(labels, calls, names),
+        agreement,
     )
 
 

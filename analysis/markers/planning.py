@@ -180,7 +180,7 @@ def _study_caveats(design: Design, settings: ContrastSettings) -> tuple[str, ...
         caveats.append(
             f"No study has both {listing(design.groups)}. They are compared through a bridge, "
             f"{listing(in_class_order(bridge))}, on the assumption that study shifts every class alike. An "
-            "error in that shift is shared by all samples, and flatters AUCs and accuracies, even held out."
+            "error in that shift is shared by all samples, and flatters each gene's AUC and accuracy."
         )
     if settings.correction == "labels":
         caveats.append(

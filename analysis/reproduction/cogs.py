@@ -162,14 +162,14 @@ def _validation_rows(results: CogsResults) -> list[Row]:
     right = Share(*published.VALIDATED)
     clustered = [
         Claim(
-            "COGS in the validation cohort: right by hierarchical clustering",
+            "COGS in the validation cohort: agreement of hierarchical clustering",
             right,
             lambda found: _right(found.clusters.agreement, found.clusters.samples),
             is_headline=True,
         ),
     ]
     mapped = Claim(
-        "COGS in the validation cohort: right by UMAP",
+        "COGS in the validation cohort: agreement of UMAP",
         right,
         lambda found: _right(found.dbu.agreement, found.dbu.calls),
         "The paper read one map. Ours is DBU's vote over many.",

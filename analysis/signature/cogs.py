@@ -3,9 +3,16 @@
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
 import pandas as pd
 
-from analysis.signature.model import Signature
+from analysis.signature.model import LockedRule, Signature
+from analysis.signature.rule import Rule
+
+# The paper gives no directions. The rule takes them from GSE19982, a series that chose the genes anyway, so
+# that the authors' NanoString cohort remains a test. Genes that its summary lacks do not vote.
+NOT_IN_GSE19982 = ("BSPRY", "ELMO3", "LRFN5", "MAP4K3", "NDUFS1", "PRDX3", "S100A1")
+DISPUTED = {"LAMA1": "chRCC", "MSH2": "RO"}
 
 
 @cache
@@ -15,6 +22,7 @@ def published_table() -> pd.DataFrame:
         return pd.read_csv(table, sep="\t", index_col="gene", keep_default_na=False)
 
 
+@cache
 def cogs() -> Signature:
     table = published_table()
     return Signature(
@@ -24,4 +32,15 @@ def cogs() -> Signature:
         source="Bin Satter et al., Cells 2022, Table 2",
         chosen_in=("GSE11024", "GSE11151", "GSE19982", "GSE2109", "GSE8271"),
         directions_from="the authors' NanoString cohort",
+        rule=_published_rule(table),
     )
+
+
+def _published_rule(table: pd.DataFrame) -> LockedRule:
+    """The groups lie half a fold change to either side of each cut point, and a gene weighs its log fold change."""
+    higher_in = pd.Series(table["higher_in"].to_dict() | DISPUTED).drop(list(NOT_IN_GSE19982))
+    log_fc = (higher_in.map({"chRCC": 1, "RO": -1}) * np.log2(table["fold_change"])).dropna()
+    half = log_fc.reindex(table.index, fill_value=0) / 2
+    return Rule(
+        pd.DataFrame({"chRCC": table["cutpoint"] + half, "RO": table["cutpoint"] - half}), log_fc
+    ).lock()

@@ -1,21 +1,23 @@
-"""Accuracy on samples that had no part in choosing the genes, their cuts or the study term."""
+"""The rule's scores for samples that had no part in choosing its genes, weights or centroids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Texts
+from analysis.arrays import Integers
 from analysis.cohort.folds import stratified_folds
+from analysis.cohort.model import Cohort
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.clustering import taking_turns
-from analysis.markers.design import NEITHER, A, B, Design, indicators
+from analysis.markers.design import NEITHER, A, B, Design
 from analysis.markers.planning import Plan, check_design
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import plan_key, score_genes
 from analysis.markers.values import gene_rows, tested_values
 from analysis.signature.funnel import by_rank, funnel_steps
+from analysis.signature.rule import Rule
 from analysis.signature.settings import SignatureSettings
 from analysis.work import Work
 
@@ -27,41 +29,46 @@ class Fold:
     """What a fold learnt before any threshold, so that a slider only filters it. Genes are by rank."""
 
     held_out: Integers  # positions in the design
-    guess: int  # the side called when there is no gene to go by
-    table: pd.DataFrame  # KEPT_COLUMNS, and `weight`; indexed by row of the cohort
-    cuts: Floats  # genes × the design's studies, on the scale of the stored values
+    table: pd.DataFrame  # KEPT_COLUMNS
+    rule: Rule  # with a weight for each row of the table
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    calls: Integers  # sizes from 1 × the design's samples: A or B, and NEITHER outside the groups
-    gene_counts: Integers  # how many genes passed in each fold
+def fit_rule(cohort: Cohort, design: Design, weights: pd.Series) -> Rule:
+    members = {
+        group: design.columns[design.sides == side] for group, side in zip(design.groups, (A, B), strict=True)
+    }
+    ratios = any(
+        cohort.studies[study].scale == "ratio" for study in set(design.studies[design.sides != NEITHER])
+    )
+    return Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios)
 
 
-def call_held_out(
+def score_held_out(
     inputs: Inputs, plan: Plan, settings: SignatureSettings, largest: int, work: Work
-) -> HeldOut:
-    """Each gene votes by how far a sample lies from its cut, weighted by its t."""
-    design = plan.design
+) -> tuple[pd.DataFrame, Integers]:
+    """The two groups' samples × sizes from 1, NaN in a fold with no gene; and the genes that pass in each fold."""
+    cohort, design = inputs.cohort, plan.design
     folds = work.remember(
         ("signature folds", *plan_key(inputs, plan), settings.folds),
         lambda: fit_folds(inputs, plan, settings.folds, work),
         on_disk=False,
     )
-    study = np.unique(design.studies, return_inverse=True)[1]
-    calls = np.full((largest, len(study)), NEITHER, np.int8)
+    scores = np.full((len(design.columns), largest), np.nan)
     gene_counts = np.zeros(len(folds), int)
     for number, fold in enumerate(folds):
         passed = np.flatnonzero(funnel_steps(fold.table, settings)[-1].passed)
-        weights = fold.table["weight"].to_numpy()
-        gene_counts[number], best = len(passed), passed[taking_turns(weights[passed] > 0)[:largest]]
-        values = inputs.cohort.values[np.ix_(fold.table.index[best], design.columns[fold.held_out])]
-        votes = np.zeros((largest, len(fold.held_out)))
-        votes[: len(best)] = values - fold.cuts[best][:, study[fold.held_out]]
-        votes[: len(best)] *= weights[best, None]
-        scores = votes.cumsum(axis=0)
-        calls[:, fold.held_out] = np.select([scores > 0, scores < 0], [A, B], fold.guess)
-    return HeldOut(calls, gene_counts)
+        if not len(passed):
+            continue
+        weights = fold.rule.weights
+        best = passed[taking_turns(weights.to_numpy()[passed] > 0)[:largest]]
+        rule = replace(fold.rule, weights=weights.iloc[best])
+        by_size = rule.scores_by_size(cohort.values, cohort.genes, design.columns[fold.held_out])
+        scores[fold.held_out] = by_size[np.minimum(np.arange(largest), len(best) - 1)].T
+        gene_counts[number] = len(passed)
+    sizes = pd.RangeIndex(1, largest + 1, name="size")
+    return pd.DataFrame(scores, cohort.samples.index[design.columns], sizes)[
+        design.sides != NEITHER
+    ], gene_counts
 
 
 def fit_folds(inputs: Inputs, plan: Plan, count: int, work: Work) -> list[Fold]:
@@ -73,35 +80,21 @@ def fit_folds(inputs: Inputs, plan: Plan, count: int, work: Work) -> list[Fold]:
     folds: list[Fold] = []
     for split in splits:
         work.report("Choosing genes afresh in each fold", len(folds), len(splits))
-        folds.append(fit_fold(inputs.cohort.values, rows, design, grouped[split], plan.settings))
+        folds.append(fit_fold(inputs.cohort, rows, design, grouped[split], plan.settings))
     return folds
 
 
 def fit_fold(
-    stored: Floats, rows: Integers, design: Design, held_out: Integers, settings: ContrastSettings
+    cohort: Cohort, rows: Integers, design: Design, held_out: Integers, settings: ContrastSettings
 ) -> Fold:
     training = design.take(~np.isin(design.specimens, design.specimens[held_out]))
-    _, _, guess = max(zip(training.sizes(), design.groups, (A, B), strict=True))
-    studies = np.unique(design.studies)
     try:
         check_design(training, settings)
     except UserError:
-        nothing = pd.DataFrame(columns=[*KEPT_COLUMNS, "weight"], index=rows[:0], dtype=float)
-        return Fold(held_out, guess, nothing, np.empty((0, len(studies))))
+        nothing = pd.DataFrame(columns=KEPT_COLUMNS, dtype=float)
+        return Fold(held_out, nothing, Rule(pd.DataFrame(), pd.Series(dtype=float)))
 
-    values = tested_values(stored, rows, training, settings)
-    table = score_genes(values, training, settings).set_axis(rows)
-    table["weight"] = table["sign"] * table["t"].abs()
-    cuts = table["cutpoint"].to_numpy()[:, None] + _study_shifts(stored, rows, values, training, studies)
-    order = by_rank(table)
-    return Fold(held_out, guess, table[[*KEPT_COLUMNS, "weight"]].iloc[order], cuts[order])
-
-
-def _study_shifts(
-    stored: Floats, rows: Integers, adjusted: Floats, training: Design, studies: Texts
-) -> Floats:
-    """What the correction took off each study's training samples on average; 0 for a study with none."""
-    members = indicators(training.studies)
-    averaging = np.zeros((stored.shape[1], len(studies)), np.float32)
-    averaging[np.ix_(training.columns, np.isin(studies, training.studies))] = members / members.sum(axis=0)
-    return (stored @ averaging)[rows] - adjusted @ averaging[training.columns]
+    values = tested_values(cohort.values, rows, training, settings)
+    table = score_genes(values, training, settings).set_axis(cohort.genes[rows])
+    table = table.iloc[by_rank(table)]
+    return Fold(held_out, table[KEPT_COLUMNS], fit_rule(cohort, training, table["sign"] * table["t"].abs()))

@@ -1,19 +1,22 @@
 """Which samples had a part in choosing a signature's genes. They are known by their values."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from analysis.arrays import Mask
 from analysis.cohort.folds import specimens
+from analysis.cohort.labels import in_class_order
 from analysis.cohort.model import Cohort
-from analysis.cohort.overlap import FEWEST_GENES, find_copies, public_ids
+from analysis.cohort.overlap import find_copies, public_ids
 from analysis.inputs import Inputs
 from analysis.signature.model import Profiles, Signature
+from analysis.signature.rule import Rule
 
 NO_GENES = Signature(name="", genes=())
-FINGERPRINT_GENES = 128
+FINGERPRINT_GENES, FEWEST_GENES = 128, 5
 
 
 def origin(inputs: Inputs, samples: Sequence[str], genes: Iterable[str] = ()) -> Signature:
@@ -27,6 +30,27 @@ def origin(inputs: Inputs, samples: Sequence[str], genes: Iterable[str] = ()) ->
         "fingerprints": (*offered.fingerprints, fingerprint(cohort, with_twins, genes)),
     }
     return NO_GENES.model_copy(update=remembered)
+
+
+@lru_cache(maxsize=1)
+def _traced(cohort: Cohort, stored: str) -> Signature:
+    signature = Signature.model_validate_json(stored)
+    chose = cohort.samples.index.isin(signature.chosen_from)
+    if not chose.any():
+        return signature
+    found: dict[str, object] = {"fingerprints": (fingerprint(cohort, chose, signature.genes),)}
+    sides = pd.Series(signature.higher_in, dtype=object)
+    members = {group: np.flatnonzero(chose & (cohort.labels == group)) for group in in_class_order(sides)}
+    if len(members) == 2 and all(map(len, members.values())) and sides.index.isin(cohort.genes).all():
+        weights = sides.map(dict(zip(members, (1.0, -1.0), strict=True)))
+        ratios = any(cohort.studies[study].scale == "ratio" for study in cohort.sample_studies[chose])
+        found["rule"] = Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios).lock()
+    return signature.model_copy(update=found)
+
+
+def traced_to(cohort: Cohort, signature: Signature) -> Signature:
+    """A signature that only names its samples, with their fingerprints and a rule in which genes weigh alike."""
+    return _traced(cohort, signature.model_dump_json())  # a page asks at every poll
 
 
 def fingerprint(cohort: Cohort, samples: Mask, genes: Iterable[str]) -> Profiles:

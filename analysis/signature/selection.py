@@ -10,33 +10,35 @@ from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.clustering import taking_turns
 from analysis.markers.contrast import remembered_plan, resolve
-from analysis.markers.design import NEITHER, A, B, Design
+from analysis.markers.design import NEITHER, A
 from analysis.markers.planning import Plan
 from analysis.markers.table import marker_table
 from analysis.markers.views import measured_gene
+from analysis.signature.accuracy import Accuracy, within_studies
 from analysis.signature.cogs import cogs
 from analysis.signature.funnel import Step, by_rank, funnel_steps, why_empty
-from analysis.signature.held_out import HeldOut, call_held_out
+from analysis.signature.held_out import fit_rule, score_held_out
 from analysis.signature.model import Signature
 from analysis.signature.origin import origin
+from analysis.signature.rule import calls_of
 from analysis.signature.settings import SignatureSettings
-from analysis.statistics.guessing import right_by_study, study_could_explain
+from analysis.statistics.guessing import right_by_study
 from analysis.statistics.wilson import wilson_interval
 from analysis.wording import count, listing
 from analysis.work import Work
 
 SIZES_SHOWN = 60
+MOST_UNCALLED = 0.5
 
 
 @dataclass(frozen=True)
 class SignatureResult:
-    signature: Signature
+    signature: Signature  # its genes alone; `locked_signature` adds their rule and origin
     table: pd.DataFrame  # its rows of the marker table, best first, with `pinned` and `in_cogs`
     funnel: pd.DataFrame  # step, setting, genes
     why_empty: str  # "" unless no gene passed
-    curve: pd.DataFrame  # by size: correct, n, accuracy, low, high, balanced_accuracy; all held out
-    calls: pd.DataFrame  # by sample: group, study, held_out_call
-    chance: float  # the accuracy of calling each study's larger group
+    held_out: Accuracy
+    curve: pd.DataFrame  # by size: correct, n, accuracy, low, high, balanced_accuracy; NaN if unmeasured
     fold_count: int
     circular: bool  # the groups or the candidate genes came from these samples, so no fold is truly held out
     cogs: pd.DataFrame  # for each published gene, what became of it here
@@ -46,9 +48,14 @@ class SignatureResult:
     caveats: tuple[str, ...]
 
     @property
-    def held_out(self) -> pd.Series:
-        """The row of the curve for the size asked for."""
-        return self.curve.loc[min(self.settings.size, len(self.curve))]
+    def chance(self) -> float:
+        """The accuracy of calling each study's larger group, on the samples that count."""
+        counted = self.held_out.counted
+        return (
+            right_by_study(counted["label"].to_numpy(), counted["study"].to_numpy())
+            if len(counted)
+            else np.nan
+        )
 
     @property
     def tests_cogs(self) -> bool:
@@ -65,34 +72,41 @@ def run_signature(inputs: Inputs, settings: SignatureSettings, work: Work) -> Si
 
     steps = funnel_steps(markers, settings)
     table = _choose(markers, steps[-1], settings)
-    held_out = call_held_out(inputs, plan, settings, max(SIZES_SHOWN, settings.size), work)
-    curve = _accuracy_by_size(held_out, plan.design)
-    calls = _calls(held_out, settings.size, inputs, plan.design)
+    scores, gene_counts = score_held_out(inputs, plan, settings, max(SIZES_SHOWN, settings.size), work)
+    held_out = _held_out(scores[settings.size], len(table), why_empty(steps), inputs, plan)
     return SignatureResult(
         signature=_as_signature(table, inputs, plan),
         table=table,
         funnel=_counts(steps, len(table)),
         why_empty=why_empty(steps),
-        curve=curve,
-        calls=calls,
-        chance=right_by_study(calls["group"].to_numpy(), calls["study"].to_numpy()),
-        fold_count=len(held_out.gene_counts),
+        held_out=held_out,
+        curve=_accuracy_by_size(scores.iloc[:, : max(1, gene_counts.max())], held_out),
+        fold_count=len(gene_counts),
         circular=plan.circular,
         cogs=_fate_of_cogs(markers, steps, table.index),
         groups=plan.design.groups,
         sizes=plan.design.sizes(),
         settings=settings,
-        caveats=plan.caveats + _caveats(table, steps, held_out, settings) + _study_caveats(calls),
+        caveats=plan.caveats + _caveats(table, steps, settings),
     )
 
 
-def keepable_signature(result: SignatureResult) -> Signature:
+def locked_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Signature:
+    """The chosen genes with the rule that the folds tested, fitted to all samples, and a memory of those."""
+    plan, table = remembered_plan(inputs, result.settings, work), result.table
+    weights = table["direction"].map({"up": 1, "down": -1, "none": 0}) * table["t"].abs()
+    chosen = {name: getattr(result.signature, name) for name in result.signature.model_fields_set}
+    rule = fit_rule(inputs.cohort, plan.design, weights).lock()
+    return origin(inputs, plan.compared, table.index).model_copy(update=chosen | {"rule": rule})
+
+
+def keepable_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Signature:
     if len(result.table) < 2:
         raise UserError(
             f"A gene set needs 2 genes and the signature has {len(result.table) or 'none'}. "
             + (result.why_empty or "Raise its size, lower a threshold or pin genes.")
         )
-    return result.signature
+    return locked_signature(inputs, result, work)
 
 
 def _find_genes(names: Sequence[str], genes: pd.Index) -> tuple[str, ...]:
@@ -122,13 +136,12 @@ def _choose(markers: pd.DataFrame, last: Step, settings: SignatureSettings) -> p
 
 def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Plan) -> Signature:
     cohort, (a, b) = inputs.cohort, plan.design.groups
-    chosen = {
-        "name": "the signature",
-        "genes": tuple(table.index),
-        "higher_in": {gene: group for gene, group in table["higher_in"].items() if group},
-        "source": f"{a} against {b} in {cohort.name}" + " (simulated)" * cohort.simulated,
-    }
-    return origin(inputs, plan.compared, table.index).model_copy(update=chosen)
+    return Signature(
+        name="the signature",
+        genes=tuple(table.index),
+        higher_in={gene: group for gene, group in table["higher_in"].items() if group},
+        source=f"{a} against {b} in {cohort.name}" + " (simulated)" * cohort.simulated,
+    )
 
 
 def _counts(steps: Sequence[Step], chosen: int) -> pd.DataFrame:
@@ -140,33 +153,44 @@ def _counts(steps: Sequence[Step], chosen: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["step", "setting", "genes"])
 
 
-def _accuracy_by_size(held_out: HeldOut, design: Design) -> pd.DataFrame:
-    """The curve stops where no fold has more genes to add."""
-    calls = held_out.calls[: max(1, held_out.gene_counts.max())]
-    right_a, right_b = (np.sum(calls[:, design.sides == side] == side, axis=1) for side in (A, B))
-    size_a, size_b = design.sizes()
-    correct, total = right_a + right_b, size_a + size_b
-    low, high = np.array([wilson_interval(right, total) for right in correct]).T
-    return pd.DataFrame(
-        {
-            "correct": correct,
-            "n": total,
-            "accuracy": correct / total,
-            "low": low,
-            "high": high,
-            "balanced_accuracy": (right_a / size_a + right_b / size_b) / 2,
-        },
-        index=pd.RangeIndex(1, len(calls) + 1, name="size"),
-    )
-
-
-def _calls(held_out: HeldOut, size: int, inputs: Inputs, design: Design) -> pd.DataFrame:
+def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, plan: Plan) -> Accuracy:
+    design = plan.design.take(plan.design.sides != NEITHER)
     columns = {
-        "group": np.where(design.sides == A, *design.groups),
+        "label": np.where(design.sides == A, *design.groups),
         "study": design.studies,
-        "held_out_call": np.where(held_out.calls[size - 1] == A, *design.groups),
+        "score": scores,
+        "call": calls_of(scores.to_numpy(), design.groups),
+        "note": np.where(scores.isna(), "in a fold with no gene to go by", ""),
     }
-    return pd.DataFrame(columns, index=inputs.cohort.samples.index[design.columns])[design.sides != NEITHER]
+    calls = pd.DataFrame(columns)
+    if not genes:
+        why = no_genes or "Every gene that passes is dropped."
+    elif plan.circular:
+        why = "These samples made the groups or chose the gene set, so none of them can be held out."
+    elif scores.isna().mean() > MOST_UNCALLED:
+        why = "Most folds find no gene to call by, so the genes hang on a few samples. Lower a threshold."
+    else:
+        calls, why = within_studies(calls)
+        why = why and f"{why} Validate in another cohort."
+    return Accuracy(inputs.cohort.name, "held out", design.groups, calls, (genes, genes), why)
+
+
+def _accuracy_by_size(scores: pd.DataFrame, held_out: Accuracy) -> pd.DataFrame:
+    """Of the samples that count at the size chosen."""
+    counted = held_out.counted
+    in_first = (counted["label"] == held_out.groups[0]).to_numpy()
+    right = scores.loc[counted.index].mul(np.where(in_first, 1, -1), axis=0) > 0
+    low, high = np.array([wilson_interval(correct, len(counted)) for correct in right.sum()]).T
+    columns = {
+        "correct": right.sum(),
+        "n": len(counted),
+        "accuracy": right.mean(),
+        "low": low,
+        "high": high,
+        "balanced_accuracy": (right[in_first].mean() + right[~in_first].mean()) / 2,
+    }
+    curve = pd.DataFrame(columns)
+    return curve if len(counted) else curve[["n"]].reindex(columns=curve.columns)
 
 
 def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Step], chosen: pd.Index) -> pd.DataFrame:
@@ -186,19 +210,12 @@ def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Step], chosen: pd.Index
     )
 
 
-def _caveats(
-    table: pd.DataFrame, steps: Sequence[Step], held_out: HeldOut, settings: SignatureSettings
-) -> tuple[str, ...]:
+def _caveats(table: pd.DataFrame, steps: Sequence[Step], settings: SignatureSettings) -> tuple[str, ...]:
     caveats = []
     if steps[-1].passed.any() and len(table) < settings.size:
         caveats.append(
-            f"The signature has {count(len(table), 'gene')}, not {settings.size}: no more pass the funnel. "
+            f"The funnel gives {count(len(table), 'gene')}, not {settings.size}: no more pass. "
             "Lower a threshold for more."
-        )
-    if empty := int(np.sum(held_out.gene_counts == 0)):
-        caveats.append(
-            f"No gene passed in {empty} of {len(held_out.gene_counts)} folds. Their samples were given the "
-            "larger group, as a guess."
         )
     if outside := [gene for gene in settings.pin if gene not in table.index]:
         caveats.append(f"Pinned, but left out for not being in the gene set: {listing(outside)}.")
@@ -208,13 +225,3 @@ def _caveats(
             "view cannot be tested on those samples; validate them in another cohort."
         )
     return tuple(caveats)
-
-
-def _study_caveats(calls: pd.DataFrame) -> tuple[str, ...]:
-    groups, studies = calls["group"].to_numpy(), calls["study"].to_numpy()
-    if not study_could_explain(np.sum(calls["held_out_call"] == groups), len(calls), groups, studies):
-        return ()
-    return (
-        f"Study alone names the group of {right_by_study(groups, studies):.0%} of these samples, and held-out "
-        "accuracy is not clearly higher. The genes may tell the studies apart rather than the groups.",
-    )

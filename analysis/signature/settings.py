@@ -48,7 +48,7 @@ class ValidationSettings(SignatureSettings):
         (),
         alias="validate",
         title="Cohorts to validate in",
-        description="Test the genes in other cohorts. The page shows the last.",
+        description="Test the rule on other cohorts. The last is the headline.",
     )
     validation_genes: Literal["auto", "funnel", "gene-set"] = Field(
         "auto",

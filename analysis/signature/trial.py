@@ -1,4 +1,4 @@
-"""Which genes a validation tries, on which samples."""
+"""Which genes a validation tries, for which groups and on which samples."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from analysis.selection.subset import chosen_samples
 from analysis.settings import narrowed
 from analysis.signature.model import Signature
 from analysis.signature.origin import chose_genes
-from analysis.signature.selection import run_signature
+from analysis.signature.selection import locked_signature, run_signature
 from analysis.signature.settings import ValidationSettings
 from analysis.wording import listing
 from analysis.work import Work
@@ -79,37 +79,52 @@ def plan_trial(inputs: Inputs, settings: ValidationSettings, work: Work) -> Tria
     return Trial(cohort, signature, own, pair, focus if set(among) - {focus, *pair} else "", among, caveats)
 
 
+def gene_set_groups(inputs: Inputs, settings: ValidationSettings, work: Work) -> tuple[str, ...]:
+    """The groups asked for, or else the gene set's own."""
+    assert inputs.signature
+    rule = inputs.signature.rule
+    own = rule.centroids.columns if rule else tuple(sorted(set(inputs.signature.higher_in.values())))
+    given = settings.groups and remembered_plan(inputs, settings, work).design.groups
+    usable = given and (len(own) != 2 or set(given) <= set(tried_cohort(inputs).classes))
+    return given if usable else own
+
+
+def find_repeats(
+    first: Cohort, other: Cohort, signature: Signature, work: Work
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The other cohort's samples that repeat a specimen or patient that chose the genes, and what to say of them."""
+    chose = chose_genes(first, signature).to_numpy()
+    if not chose.any():
+        return (), ()
+
+    def search() -> tuple[tuple[str, ...], tuple[str, ...]]:
+        training = first.take(samples=chose)
+        overlap = find_overlap(training, other)
+        return tuple(overlap.index), tuple(overlap_caveats(training, other, overlap))
+
+    return work.remember(("repeats", first.fingerprint, other.fingerprint, chose), search)
+
+
 def _signature_and_groups(
     inputs: Inputs, settings: ValidationSettings, work: Work
 ) -> tuple[Signature, tuple[str, ...]]:
     if validates_gene_set(inputs, settings) and inputs.signature:
-        own_groups = tuple(sorted(set(inputs.signature.higher_in.values())))
-        given = settings.groups and remembered_plan(inputs, settings, work).design.groups
-        usable = given and (len(own_groups) != 2 or set(given) <= set(tried_cohort(inputs).classes))
-        return inputs.signature, given if usable else own_groups
+        return inputs.signature, gene_set_groups(inputs, settings, work)
     chosen = run_signature(inputs, settings, work)
     if len(chosen.table) < FEWEST:
         raise UserError(
             f"Validation needs {FEWEST} genes and the signature has {len(chosen.table) or 'none'}. Lower a "
             "threshold, pin genes, or choose a gene set."
         )
-    return chosen.signature, chosen.groups
+    return locked_signature(inputs, chosen, work).model_copy(update={"rule": None}), chosen.groups
 
 
 def _without_repeats(
     first: Cohort, other: Cohort, signature: Signature, work: Work
 ) -> tuple[Cohort, tuple[str, ...]]:
-    """Leave out the other cohort's copies of samples that chose the genes. A mere namesake stays."""
-    chose = chose_genes(first, signature).to_numpy()
-    if not chose.any():
-        return other, ()
-
-    def search() -> tuple[list[str], tuple[str, ...]]:
-        training = first.take(samples=chose)
-        overlap = find_overlap(training, other)
-        return overlap.index.tolist(), tuple(overlap_caveats(training, other, overlap))
-
-    repeats, caveats = work.remember(("repeats", first.fingerprint, other.fingerprint, chose), search)
+    repeats, caveats = find_repeats(first, other, signature, work)
+    if not repeats:
+        return other, caveats
     excluded = tuple(sorted({*other.excluded, *repeats}))
     if len(other.samples) - len(excluded) < FEWEST:
         raise UserError(

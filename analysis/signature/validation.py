@@ -1,4 +1,7 @@
-"""Validate a signature as the 2022 paper does: map, cluster and run DBU on its genes, without the labels."""
+"""The 2022 paper's look at a signature: map, cluster and run DBU on its genes, without the labels.
+
+Clusters are matched to labels afterwards, so this shows agreement. It cannot tell a rule from its reverse.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,11 +19,11 @@ from analysis.markers.clustering import Clusters, find_clusters
 from analysis.markers.contrast import run_contrast
 from analysis.markers.settings import ContrastSettings
 from analysis.selection.prepare import prepare
+from analysis.signature.accuracy import study_scores_as_well
 from analysis.signature.model import Signature
 from analysis.signature.origin import chose_genes
-from analysis.signature.selection import run_signature
 from analysis.signature.settings import ValidationSettings
-from analysis.signature.trial import Trial, plan_trial, validates_gene_set
+from analysis.signature.trial import Trial, plan_trial
 from analysis.work import Work
 
 Result = TypeVar("Result")
@@ -44,8 +47,8 @@ class ClusterValidation:
 
     @property
     def directions_mark(self) -> str:
-        """No name tells a cohort that supplied a published signature's directions, so the mark names it."""
-        source = self.signature.directions_from
+        """A rule's directions owe nothing to the cohort in `directions_from`, which no name would reveal."""
+        source = "" if self.signature.rule else self.signature.directions_from
         return " (circular)" if self.circular else source and f" (circular if this is {source})"
 
 
@@ -65,7 +68,6 @@ class DbuValidation:
     circular: bool
     dbu: DbuResult
     pan_renal: PanRenal | None
-    held_out: tuple[int, int] | None  # right and all: the fair figure, where the funnel's is circular
     caveats: tuple[str, ...]
     beyond_map: tuple[str, ...]  # the caveats that the map of these samples does not have too
 
@@ -75,12 +77,7 @@ def run_cluster_validation(inputs: Inputs, settings: ValidationSettings, work: W
 
 
 def run_dbu_validation(inputs: Inputs, settings: ValidationSettings, work: Work) -> DbuValidation:
-    result = _remembered(_validate_by_dbu, plan_trial(inputs, settings, work), work)
-    if not result.circular or validates_gene_set(inputs, settings):
-        return result
-    chosen = run_signature(inputs, settings, work)
-    fair = int(chosen.held_out["correct"]), int(chosen.held_out["n"])
-    return result if chosen.circular else replace(result, held_out=fair)
+    return _remembered(_validate_by_dbu, plan_trial(inputs, settings, work), work)
 
 
 def _remembered(validate: Callable[[Trial, Work], Result], trial: Trial, work: Work) -> Result:
@@ -128,15 +125,22 @@ def _directions(trial: Trial, work: Work) -> pd.DataFrame:
             higher_in = higher_in.mask(tests["log_fc"] > 0, trial.pair[0]).mask(
                 tests["log_fc"] < 0, trial.pair[1]
             )
+    directions = trial.signature.higher_in
+    if rule := trial.signature.rule:
+        directions = {
+            gene: rule.centroids.columns[weight < 0] for gene, weight in rule.weights.items() if weight
+        }
     # A direction between two other classes predicts nothing here.
-    foreign = trial.pair and not set(trial.signature.higher_in.values()) <= set(trial.pair)
-    expected = ["" if foreign else trial.signature.higher_in.get(gene, "") for gene in genes]
+    foreign = trial.pair and not set(directions.values()) <= set(trial.pair)
+    expected = ["" if foreign else directions.get(gene, "") for gene in genes]
     known = {"measured": genes.isin(trial.cohort.genes), "expected_higher_in": expected}
     return pd.DataFrame({**known, "higher_in": higher_in, **tests}, genes)
 
 
 def _validate_by_dbu(trial: Trial, work: Work) -> DbuValidation:
     dbu = run_dbu(trial.inputs, trial.pair_settings, work)
+    if dbu.agreement and study_scores_as_well(dbu.agreement.pure, dbu.calls[dbu.calls["label"] != ""]):
+        dbu = replace(dbu, agreement=None)
     pan_renal = None
     if trial.focus:
         settings = trial.settings.model_copy(update={"classes": trial.among})
@@ -145,7 +149,7 @@ def _validate_by_dbu(trial: Trial, work: Work) -> DbuValidation:
         pan_renal = _pan_renal(calls, trial.focus, run_map(trial.inputs, settings, work))
     said = prepare(trial.inputs, trial.pair_settings, work).caveats
     beyond_map = tuple(caveat for caveat in dbu.caveats if caveat not in said)
-    return DbuValidation(dbu.circular, dbu, pan_renal, None, dbu.caveats, beyond_map)
+    return DbuValidation(dbu.circular, dbu, pan_renal, dbu.caveats, beyond_map)
 
 
 def _pan_renal(calls: pd.DataFrame, label: str, layout: MapResult) -> PanRenal:

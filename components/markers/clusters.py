@@ -13,8 +13,10 @@ from components.theme import INK, MUTED, NO_CATEGORY, RULE, category_colours
 
 def agreement_sentence(clusters: Clusters, *, circular: bool = False) -> str:
     found = f"Hierarchical clustering into {count(clusters.samples['cluster'].nunique(), 'group')}"
-    if clusters.agreement is None:
+    if len(set(clusters.samples["label"]) - {""}) < 2:
         return f"{found} has no two classes to agree with."
+    if clusters.agreement is None:
+        return f"{found} is not scored: class follows study, and study alone would agree as well."
     score = f"{clusters.agreement.correct:,} of {clusters.agreement.labelled:,} samples"
     mark = " (circular: labels and genes are not independent)" if circular else ""
     return f"{found} agrees with the labels for {score}{mark}."

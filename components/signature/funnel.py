@@ -13,16 +13,7 @@ from components.theme import ACCENT, MUTED, RULE, WARNING, translucent
 
 
 def key_figures(result: SignatureResult) -> list[tuple[str, str]]:
-    held_out, kind = result.held_out, "circular" if result.circular else "held-out"
-    figures = [
-        (f"{len(result.table):,}", "gene chosen" if len(result.table) == 1 else "genes chosen"),
-        (
-            f"{held_out['accuracy']:.1%}",
-            f"{kind} accuracy ({held_out['correct']:,.0f}/{held_out['n']:,.0f})",
-        ),
-        (f"{held_out['low']:.1%} to {held_out['high']:.1%}", "its 95% interval"),
-        (f"{result.chance:.1%}", "by calling each study's larger group"),
-    ]
+    figures = [(f"{len(result.table):,}", "gene chosen" if len(result.table) == 1 else "genes chosen")]
     if result.tests_cogs:
         figures.append((f"{result.table['in_cogs'].sum()}", "also in the published COGS"))
     return figures
@@ -56,8 +47,11 @@ def funnel_chart(result: SignatureResult) -> Chart:
     return Chart(go.Figure(bars, layout), "Funnel", caption, result.funnel[["step", "genes"]])
 
 
-def accuracy_chart(result: SignatureResult) -> Chart:
-    curve, here = result.curve, result.held_out
+def accuracy_chart(result: SignatureResult) -> Chart | str:
+    if result.held_out.unmeasured:
+        return f"Held-out accuracy cannot be measured. {result.held_out.unmeasured}"
+    curve, chance = result.curve, result.chance
+    here = curve.loc[min(result.settings.size, len(curve))]
     sizes = curve.index.to_numpy()
     band = go.Scatter(
         x=np.r_[sizes, sizes[::-1]],
@@ -79,16 +73,16 @@ def accuracy_chart(result: SignatureResult) -> Chart:
     chosen = go.Scatter(
         x=[here.name], y=[here["accuracy"]], marker={"color": WARNING, "size": 9}, hoverinfo="skip"
     )
-    chance = {"xref": "paper", "x0": 0, "x1": 1, "y0": result.chance, "y1": result.chance}
-    label = {"xref": "paper", "x": 1, "xanchor": "right", "y": result.chance, "yanchor": "top"}
+    floor = {"xref": "paper", "x0": 0, "x1": 1, "y0": chance, "y1": chance}
+    label = {"xref": "paper", "x": 1, "xanchor": "right", "y": chance, "yanchor": "top"}
     layout = {
         "xaxis": {"title": {"text": "Signature size"}, "range": [0, max(len(sizes), 5) + 1]},
         "yaxis": {
             "title": {"text": "Held-out accuracy"},
             "tickformat": ".0%",
-            "range": [min(curve["low"].min(), result.chance) - 0.07, 1.02],
+            "range": [min(curve["low"].min(), chance) - 0.07, 1.02],
         },
-        "shapes": [chance | {"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dash"}}],
+        "shapes": [floor | {"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dash"}}],
         "annotations": [label | {"text": "calling each study's larger group", "font": {"color": MUTED}}],
         "showlegend": False,
     }
@@ -96,10 +90,8 @@ def accuracy_chart(result: SignatureResult) -> Chart:
         f"{' against '.join(result.groups)}, with every step redone in each of {count(result.fold_count, 'fold')}. "
         "A fold takes fewer genes if fewer pass. The dot is the size chosen, and the band Wilson's 95% interval."
     )
-    if result.circular:
-        caption += " Circular: these samples made the groups or chose the gene set."
     return Chart(
-        go.Figure([band, line, chosen], layout), "Accuracy against size", caption, curve.reset_index()
+        go.Figure([band, line, chosen], layout), "The funnel's accuracy by size", caption, curve.reset_index()
     )
 
 
@@ -120,7 +112,7 @@ def cogs_table(result: SignatureResult) -> Table:
         result.cogs[["published_higher_in", "higher_in", "log_fc", "auc", "fate"]].reset_index(),
         "The published COGS in this comparison",
         "Table 2 of Bin Satter et al. 2022. Its directions come from the authors' follow-up and GSE19982, "
-        "which disagree on LAMA1 and MSH2.",
+        "which disagree on LAMA1 and MSH2. The rule that scores COGS takes them from GSE19982 alone.",
         headers=HEADERS
         | {
             "published_higher_in": "In COGS, higher in",

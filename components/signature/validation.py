@@ -1,9 +1,8 @@
-"""A signature's validation, as figures and as sentences."""
+"""The paper's clustering on a signature, as figures and as sentences."""
 
 from dataclasses import replace
 
 from analysis.cohort.model import Cohort
-from analysis.consensus.agreement import Agreement
 from analysis.signature.validation import ClusterValidation, DbuValidation, PanRenal
 from analysis.wording import count
 from components.captions import circularity
@@ -23,16 +22,20 @@ def cluster_figures(result: ClusterValidation) -> list[tuple[str, str]]:
         figures.append(
             (f"{agreeing} of {known}", "differ in the expected direction" + result.directions_mark)
         )
-    return figures + _agreement("hierarchical clustering", result.clusters.agreement, result.circular)
+    if found := result.clusters.agreement:
+        meaning = "agree with their label by hierarchical clustering" + _mark(result.circular)
+        figures.append((f"{found.correct:,} of {found.labelled:,}", meaning))
+    return figures
 
 
 def dbu_figures(result: DbuValidation) -> list[tuple[str, str]]:
-    figures = _agreement("DBU", result.dbu.agreement, result.circular)
-    if result.held_out:
-        figures.append(("{:,} of {:,}".format(*result.held_out), "right when held out, for comparison"))
+    figures = []
+    if (found := result.dbu.agreement) and len(result.dbu.groups) > 1:
+        meaning = "agree with the commonest label of their DBU group" + _mark(result.circular)
+        figures.append((f"{found.pure:,} of {found.labelled:,}", meaning))
     if pan := result.pan_renal:
         figures.append((f"{pan.together:,} of {pan.total:,}", _together(pan) + _mark(result.circular)))
-    return figures or [(str(len(result.dbu.groups)), "DBU groups, and no two classes to compare them with")]
+    return figures or [(count(len(result.dbu.groups), "group"), "found by DBU; agreement cannot be measured")]
 
 
 def cluster_charts(result: ClusterValidation, cohort: Cohort) -> dict[str, Chart]:
@@ -50,11 +53,6 @@ def dbu_charts(result: DbuValidation, cohort: Cohort) -> dict[str, Chart]:
         caption = f"{pan.together:,} of {pan.total:,} {_together(pan)}. {chart.caption}"
         charts["pan_renal"] = _marked(replace(chart, caption=caption), result.circular)
     return charts
-
-
-def _agreement(method: str, found: Agreement | None, circular: bool) -> list[tuple[str, str]]:
-    meaning = f"agree with their label by {method}{_mark(circular)}"
-    return [(f"{found.correct:,} of {found.labelled:,}", meaning)] if found else []
 
 
 def _together(pan: PanRenal) -> str:

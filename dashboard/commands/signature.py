@@ -10,6 +10,7 @@ from analysis.cohort.model import Cohort
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.settings import LARGE_COHORT, narrowed
+from analysis.signature.external import AccuracyResult, run_accuracy
 from analysis.signature.selection import SignatureResult, keepable_signature, run_signature
 from analysis.signature.settings import SignatureSettings, ValidationSettings
 from analysis.signature.trial import validates_gene_set
@@ -17,6 +18,7 @@ from analysis.signature.validation import run_cluster_validation, run_dbu_valida
 from analysis.wording import listing
 from analysis.work import Work
 from components.chart import Chart
+from components.signature.accuracy import accuracy_sentence, accuracy_table
 from components.signature.funnel import accuracy_chart, funnel_chart, key_figures
 from components.signature.validation import cluster_charts, cluster_figures, dbu_charts, dbu_figures
 from dashboard.commands.options import FLAT, CohortName, Computing, Output
@@ -26,6 +28,8 @@ from dashboard.output.outputs import Outputs
 from dashboard.request import Request, gather_inputs
 from dashboard.store.home import stored_name
 from dashboard.store.signatures import save_signature
+
+HELD_OUT_COLUMNS = ["group", "study", "held_out_call", "score", "note"]
 
 
 def signature(
@@ -40,24 +44,29 @@ def signature(
     settings: Annotated[ValidationSettings, FLAT] = ValidationSettings(),
     computing: Computing = Computing(),
 ) -> None:
-    """Choose a small set of genes that separates two groups, and validate it. Writes signature.tsv."""
+    """Choose a small set of genes that separates two groups, and validate it. Writes signature.tsv and external.tsv."""
     run_command("signature", produce, cohort, settings, output, computing)
     if save is not None:
         with terminal_work(computing) as work:
-            result = _choose(gather_inputs(cohort, settings, allow_files=True), settings, work)
-        save_signature(keepable_signature(result).named(save), overwrite=overwrite)
+            inputs = gather_inputs(cohort, settings, allow_files=True)
+            kept = keepable_signature(inputs, _choose(inputs, settings, work), work)
+        save_signature(kept.named(save), overwrite=overwrite)
         say([f"Saved as '{save}', for --genes."])
 
 
 def produce(inputs: Inputs, settings: ValidationSettings, work: Work) -> Outputs:
     own = _funnel(inputs, settings, work)
+    accuracy = Request(run_accuracy, inputs, settings).run(work)
+    measured = {each.cohort for each in accuracy.external if not each.unmeasured}
     others = {cohort.name: cohort for cohort in inputs.external if cohort.name != inputs.cohort.name}
-    parts = [own, _validate_at_home(inputs, settings, work)]
-    parts += [_validate(inputs, cohort, settings, work) for cohort in others.values()]
-    trials = [part for part in parts[1:] if part.summary]
-    if not (own.tables or trials):
+    quoted = _accuracy_outputs(accuracy, settings)
+    clustered = [_cluster_at_home(inputs, settings, work)]
+    for name, cohort in others.items():
+        clustered.append((_try_clustering if name in measured else _cluster)(inputs, cohort, settings, work))
+    parts, trials = [quoted, own, *clustered], [part for part in clustered if part.summary]
+    if not (own.tables or trials or quoted.tables):
         raise UserError(" ".join(caveat for part in parts for caveat in part.caveats))
-    tables = dict(own.tables)
+    tables = own.tables | quoted.tables
     for name in trials[0].tables if trials else ():
         tables[name] = pd.concat([trial.tables[name] for trial in trials])
     return Outputs(
@@ -66,7 +75,26 @@ def produce(inputs: Inputs, settings: ValidationSettings, work: Work) -> Outputs
         [line for part in parts for line in part.lines],
         tables,
         lambda: {name: chart for part in parts for name, chart in part.charts().items()},
-        own.summary | {"validation": [trial.summary for trial in trials]},
+        quoted.summary | own.summary | {"validation": [trial.summary for trial in trials]},
+    )
+
+
+def _accuracy_outputs(result: AccuracyResult, settings: ValidationSettings) -> Outputs:
+    """To a gene set that brings its own rule, the cohort itself is an outside one."""
+    headline, tables = result.headline, {}
+    if outside := list(result.external) or [result.home] * bool(
+        result.home.scheme == "locked" and result.home.genes[0]
+    ):
+        calls = pd.concat({each.cohort: each.calls for each in outside}, names=["cohort"])
+        tables = {"external": accuracy_table(outside), "external_calls": calls.reset_index()}
+    rest = [each for each in (*result.external, result.home) if each is not headline]
+    about = {"genes": result.name, "cohort": headline.cohort, "scheme": headline.scheme}
+    return Outputs(
+        settings,
+        [],
+        [accuracy_sentence(each, result.name) for each in (headline, *rest)],
+        tables,
+        summary={"headline": about | headline.figures | {"note": headline.unmeasured}},
     )
 
 
@@ -93,7 +121,7 @@ def _choose(inputs: Inputs, settings: ValidationSettings, work: Work) -> Signatu
 
 
 def _funnel_outputs(result: SignatureResult) -> Outputs:
-    held_out = result.held_out
+    held_out, figures = result.held_out, result.held_out.figures
     counts = [
         (f"{genes:,}", step)
         for step, genes in zip(result.funnel["step"], result.funnel["genes"], strict=True)
@@ -110,35 +138,42 @@ def _funnel_outputs(result: SignatureResult) -> Outputs:
             "signature": result.table.reset_index(),
             "funnel": result.funnel,
             "accuracy": result.curve.reset_index(),
-            "held_out": result.calls.reset_index(),
+            "held_out": held_out.calls.rename(columns={"label": "group", "call": "held_out_call"})[
+                HELD_OUT_COLUMNS
+            ].reset_index(),
         },
         lambda: {"funnel": funnel_chart(result), "accuracy": accuracy_chart(result)},
         {
             "groups": result.groups,
             "genes": result.signature.genes,
-            "held_out_accuracy": held_out["accuracy"],
-            "held_out_interval": [held_out["low"], held_out["high"]],
-            "held_out_balanced_accuracy": held_out["balanced_accuracy"],
+            "held_out_accuracy": figures["accuracy"],
+            "held_out_interval": [figures["accuracy_low"], figures["accuracy_high"]],
+            "held_out_balanced_accuracy": (figures["sensitivity"] + figures["specificity"]) / 2,
+            "held_out_note": held_out.unmeasured,
             "held_out_is_circular": result.circular,
             "chance_accuracy": result.chance,
         },
     )
 
 
-def _validate_at_home(inputs: Inputs, settings: ValidationSettings, work: Work) -> Outputs:
+def _cluster_at_home(inputs: Inputs, settings: ValidationSettings, work: Work) -> Outputs:
     """Nobody asked for this one, so it must neither stop the run nor hold it up."""
     cohort = inputs.cohort
     if any(other.name == cohort.name for other in inputs.external):
-        return _validate(inputs, cohort, settings, work)
+        return _cluster(inputs, cohort, settings, work)
     if len(cohort.samples) > LARGE_COHORT:
         return Outputs(settings, [], [f"To map and cluster {cohort.name} too, name it with --validate."], {})
+    return _try_clustering(inputs, cohort, settings, work)
+
+
+def _try_clustering(inputs: Inputs, cohort: Cohort, settings: ValidationSettings, work: Work) -> Outputs:
     try:
-        return _validate(inputs, cohort, settings, work)
+        return _cluster(inputs, cohort, settings, work)
     except UserError as obstacle:
-        return Outputs(settings, [f"Not validated in {cohort.name}. {obstacle}"], [], {})
+        return Outputs(settings, [f"{cohort.name} was not clustered. {obstacle}"], [], {})
 
 
-def _validate(inputs: Inputs, cohort: Cohort, settings: ValidationSettings, work: Work) -> Outputs:
+def _cluster(inputs: Inputs, cohort: Cohort, settings: ValidationSettings, work: Work) -> Outputs:
     there = replace(inputs, external=(cohort,))
     clustered = Request(run_cluster_validation, there, settings).run(work)
     voted = Request(run_dbu_validation, there, settings).run(work)
@@ -164,5 +199,8 @@ def _validate(inputs: Inputs, cohort: Cohort, settings: ValidationSettings, work
         drawn = cluster_charts(clustered, cohort) | dbu_charts(voted, cohort)
         return {f"{stored_name(cohort.name)}_{name}": chart for name, chart in drawn.items()}
 
-    lines = [f"Validation in {cohort.name}:", *figure_lines(cluster_figures(clustered) + dbu_figures(voted))]
+    lines = [
+        f"The paper's clustering in {cohort.name}:",
+        *figure_lines(cluster_figures(clustered) + dbu_figures(voted)),
+    ]
     return Outputs(settings, clustered.caveats + voted.caveats, lines, tables, charts, summary)

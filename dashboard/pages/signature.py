@@ -6,6 +6,7 @@ from dash import Dash, html
 
 from analysis.inputs import Inputs
 from analysis.settings import LARGE_COHORT
+from analysis.signature.external import AccuracyResult, run_accuracy
 from analysis.signature.model import Signature
 from analysis.signature.selection import SignatureResult, keepable_signature, run_signature
 from analysis.signature.settings import LARGEST_SIGNATURE, SignatureSettings, ValidationSettings
@@ -19,9 +20,10 @@ from analysis.signature.validation import (
 from analysis.work import Work
 from components.cards import Card, FigureCard, Slot, TableCard
 from components.controls import Controls, Query
-from components.page import heading, headline_figures, notes, page, panel, problem, settings_bar
+from components.page import heading, headline_figures, notes, page, panel, settings_bar
+from components.signature.accuracy import accuracy_card
 from components.signature.chips import gene_chips
-from components.signature.funnel import accuracy_chart, cogs_table, funnel_chart, key_figures, signature_table
+from components.signature.funnel import accuracy_chart, cogs_table, funnel_chart, signature_table
 from components.signature.validation import cluster_charts, cluster_figures, dbu_charts, dbu_figures
 from dashboard.pages.groups import GroupChooser, model_controls
 from dashboard.pages.saved import Deleter, SignatureSaver
@@ -37,7 +39,7 @@ SHARES = (0, *(percent / 100 for percent in range(50, 101)))
 SIZES = (*range(1, 60), *range(60, LARGEST_SIGNATURE + 1, 10))
 
 GROUPS = GroupChooser("signature-groups")
-KEY_FIGURES, CHIPS = Slot("signature-key-figures"), Slot("signature-chips")
+HEADLINE, CHIPS = Slot("signature-key-figures"), Slot("signature-chips")
 FUNNEL, ACCURACY = (
     FigureCard("signature-funnel", height=FIGURE_PIXELS),
     FigureCard("signature-accuracy", height=FIGURE_PIXELS),
@@ -56,11 +58,12 @@ DBU_CARDS: dict[str, Card] = {
 }
 
 
+def draw_headline(result: AccuracyResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
+    return {HEADLINE: accuracy_card(result)}
+
+
 def draw_funnel(result: SignatureResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
     return {
-        KEY_FIGURES: problem(result.why_empty)
-        if result.why_empty
-        else headline_figures(*key_figures(result)),
         FUNNEL: funnel_chart(result),
         ACCURACY: accuracy_chart(result),
         CHIPS: gene_chips(result, inputs.cohort),
@@ -76,14 +79,17 @@ def draw_tables(result: SignatureResult, inputs: Inputs, query: Query) -> dict[A
 
 def draw_clusters(result: ClusterValidation, inputs: Inputs, query: Query) -> dict[Any, Any]:
     parts = {
-        "figures": headline_figures(*cluster_figures(result)),
+        "figures": _folded("Agreement of the clusters", cluster_figures(result)),
         **cluster_charts(result, tried_cohort(inputs)),
     }
     return {CLUSTER_CARDS[name]: part for name, part in parts.items()}
 
 
 def draw_dbu(result: DbuValidation, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    parts = {"figures": headline_figures(*dbu_figures(result)), **dbu_charts(result, tried_cohort(inputs))}
+    parts = {
+        "figures": _folded("Agreement of DBU", dbu_figures(result)),
+        **dbu_charts(result, tried_cohort(inputs)),
+    }
     parts["notes"] = notes(result.beyond_map)
     parts.setdefault(
         "pan_renal", "The pan-renal check needs one of the two groups among other tumour classes."
@@ -91,13 +97,27 @@ def draw_dbu(result: DbuValidation, inputs: Inputs, query: Query) -> dict[Any, A
     return {DBU_CARDS[name]: part for name, part in parts.items()}
 
 
+def _folded(title: str, figures: list[tuple[str, str]]) -> html.Details:
+    return html.Details([html.Summary(title), headline_figures(*figures)], className="agreement")
+
+
 def shown_signature(query: Query, work: Work) -> Signature:
-    return keepable_signature(request_from(run_signature, SignatureSettings, query).run(work))
+    request = request_from(run_signature, SignatureSettings, query)
+    return keepable_signature(request.inputs, request.run(work), work)
 
 
+QUOTED = Section(
+    "signature-headline",
+    [HEADLINE],
+    run_accuracy,
+    ValidationSettings,
+    draw_headline,
+    follows_drag=True,
+    show_caveats=False,
+)
 CHOICE = Section(
     "signature",
-    [KEY_FIGURES, FUNNEL, ACCURACY, CHIPS],
+    [FUNNEL, ACCURACY, CHIPS],
     run_signature,
     SignatureSettings,
     draw_funnel,
@@ -126,24 +146,31 @@ DELETER = Deleter("signature-delete", "genes", saved_signature_names, delete_sig
 
 def layout(query: Query) -> html.Div:
     controls = Controls(ValidationSettings, query)
+    others = [name for name in cohort_names() if name != cohort_name(query)]
     genes = panel("Genes", CHIPS.layout(), _tools(controls))
     return page(
         "Signature",
         "From every gene to a few that tell two groups apart.",
         _funnel_controls(controls),
-        CHOICE.layout(KEY_FIGURES.layout(), FUNNEL.layout(), ACCURACY.layout(), genes),
+        QUOTED.layout(span=8),
+        html.Div(
+            controls.choices("validate", others, placeholder="This cohort"), className="settings-bar span-4"
+        ),
+        CHOICE.layout(FUNNEL.layout(), ACCURACY.layout(), genes),
         TABLES.layout(),
         heading(
-            "Validation",
-            "The samples are mapped and grouped on these genes alone; the labels only keep the score.",
+            "The paper's clustering",
+            "The samples are mapped and grouped on these genes alone, and the groups then matched to the labels. "
+            "That shows agreement; it is no test of the rule.",
         ),
-        _validation_controls(controls),
+        settings_bar([controls.slider("n_neighbors"), controls.slider("eps", step=0.05)]),
         CLUSTERS.layout(),
         DBU.layout(),
     )
 
 
 def _funnel_controls(controls: Controls) -> html.Div:
+    genes = {"auto": "Auto", "funnel": "The funnel's genes", "gene-set": "The sidebar's gene set"}
     main = [
         GROUPS.layout(controls.query),
         controls.slider("max_p_adj", P_VALUES),
@@ -153,22 +180,13 @@ def _funnel_controls(controls: Controls) -> html.Div:
         controls.slider("min_accuracy", SHARES),
         controls.slider("size", SIZES),
     ]
-    more = [*model_controls(controls), controls.slider("folds"), controls.text("seed")]
+    more = [
+        controls.choice("validation_genes", genes),
+        *model_controls(controls),
+        controls.slider("folds"),
+        controls.text("seed"),
+    ]
     return html.Div(settings_bar(main, more), className="funnel-controls")
-
-
-def _validation_controls(controls: Controls) -> html.Div:
-    own = cohort_name(controls.query)
-    cohorts = [name for name in cohort_names() if name != own]
-    genes = {"auto": "Auto", "funnel": "The funnel's genes", "gene-set": "The sidebar's gene set"}
-    return settings_bar(
-        [
-            controls.choices("validate", cohorts, placeholder="This cohort"),
-            controls.choice("validation_genes", genes),
-            controls.slider("n_neighbors"),
-            controls.slider("eps", step=0.05),
-        ]
-    )
 
 
 def _tools(controls: Controls) -> html.Div:
@@ -180,5 +198,5 @@ def _tools(controls: Controls) -> html.Div:
 
 
 def register(app: Dash) -> None:
-    for part in (GROUPS, CHOICE, TABLES, CLUSTERS, DBU, SAVER, DELETER):
+    for part in (GROUPS, QUOTED, CHOICE, TABLES, CLUSTERS, DBU, SAVER, DELETER):
         part.register(app)

@@ -27,6 +27,7 @@ from analysis.reproduction.rows import attempt
 from analysis.selection.subset import chosen_genes, chosen_samples, included
 from analysis.settings import LARGE_COHORT, Selection, Settings, narrowed
 from analysis.signature.cogs import cogs
+from analysis.signature.external import AccuracyResult, run_accuracy
 from analysis.signature.selection import SignatureResult, run_signature
 from analysis.signature.settings import SignatureSettings, ValidationSettings
 from analysis.signature.validation import (
@@ -106,6 +107,12 @@ class Analyses:
 
     def signature(self) -> SignatureResult:
         return self._run(run_signature, SignatureSettings)
+
+    def accuracy(self) -> AccuracyResult:
+        return self._run(run_accuracy, ValidationSettings, replace(self._own, external=self.inputs.external))
+
+    def accuracy_in(self, cohort: Cohort, *, on_cogs: bool) -> AccuracyResult:
+        return self._validate(run_accuracy, cohort, on_cogs)
 
     def clustered(self, cohort: Cohort, *, on_cogs: bool) -> ClusterValidation:
         return self._validate(run_cluster_validation, cohort, on_cogs)

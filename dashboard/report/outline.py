@@ -68,7 +68,12 @@ def _signature_steps(run: Analyses) -> list[Step]:
 
     return [
         Step("Markers", "Figure S1", markers, run.groups),
-        Step("Signature", "Table 2, Figure S3", lambda: signature.funnel(run.signature()), run.groups),
+        Step(
+            "Signature",
+            "Table 2, Figure S3",
+            lambda: signature.funnel(run.signature(), run.accuracy()),
+            run.groups,
+        ),
         *_trials(run, run.cohort, "Figure 4", own_signature=True),
     ]
 
@@ -106,9 +111,11 @@ def _validation_steps(run: Analyses) -> list[Step]:
 
 def _trials(run: Analyses, tried: Cohort, in_paper: str, *, own_signature: bool) -> list[Step]:
     def find(on_cogs: bool) -> Finding:
-        clustered = run.clustered(tried, on_cogs=on_cogs)
+        result = run.accuracy_in(tried, on_cogs=on_cogs)
+        accuracy = result.headline if on_cogs or tried is not run.cohort else None
+        clustered = attempt(partial(run.clustered, tried, on_cogs=on_cogs))
         voted = attempt(partial(run.voted, tried, on_cogs=on_cogs))
-        return signature.trial(clustered, voted, tried)
+        return signature.trial(accuracy, clustered, voted, tried, result.name)
 
     def check_own() -> None:
         run.groups()

@@ -43,23 +43,20 @@ def load_signature(name: str) -> Signature:
         raise UserError(
             f"There is no gene set called '{name}'. Choose from {listing(signature_names(), 20)}."
         )
-    return _with_fingerprints(Signature.model_validate_json(_path(name).read_bytes()))
+    return _with_values(Signature.model_validate_json(_path(name).read_bytes()))
 
 
-def _with_fingerprints(signature: Signature) -> Signature:
+def _with_values(signature: Signature) -> Signature:
     """A file that only names its samples gets their values from the cohort in its source, if that is still here."""
     if signature.fingerprints or not signature.chosen_from:
         return signature
-    from analysis.signature.origin import fingerprint
+    from analysis.signature.origin import traced_to
     from dashboard.store.cohorts import load_cohort
 
     for name in cohort_names():
         if re.search(rf" (in|of) {re.escape(name)}(:|$| \(simulated\))", signature.source):
             with suppress(UserError):  # a damaged cohort must not take the signature with it
-                cohort = load_cohort(name)
-                if (chose := cohort.samples.index.isin(signature.chosen_from)).any():
-                    found = fingerprint(cohort, chose, signature.genes)
-                    return signature.model_copy(update={"fingerprints": (found,)})
+                return traced_to(load_cohort(name), signature)
     return signature
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.cohort.model import Cohort
 
 EXPECTED = Path(__file__).parents[1] / "expected"
+BRIDGED = {("A", "x"): 20, ("C", "x"): 4, ("B", "y"): 20, ("C", "y"): 4}
 
 
 def expected(name):
@@ -37,3 +38,7 @@ def relabelled(cohort, labels):
 
 def renamed(cohort, prefix="copy"):
     return replace(cohort, name=prefix, samples=cohort.samples.rename(index=lambda name: f"{prefix}-{name}"))
+
+
+def swapped(cohort, a, b):
+    return replace(relabelled(cohort, cohort.samples["label"].replace({a: b, b: a})), name="swapped")

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,9 +13,10 @@ from analysis.inputs import Inputs
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import run_markers
 from analysis.signature.cogs import cogs
+from analysis.signature.external import apply_signature
 from analysis.signature.model import Signature
 from analysis.signature.origin import chose_genes, origin
-from analysis.signature.selection import run_signature
+from analysis.signature.selection import locked_signature, run_signature
 from analysis.signature.settings import SignatureSettings, ValidationSettings
 from analysis.signature.validation import run_cluster_validation
 from analysis.work import Work
@@ -24,8 +26,6 @@ from dashboard.store.cohorts import save_cohort
 from dashboard.store.home import data_folder
 from dashboard.store.signatures import load_signature, save_signature
 from tests.markers.cohorts import renamed, simulate
-
-OPEN = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
 
 
 def on_cogs(study, labels=("chRCC", "RO")):
@@ -37,14 +37,6 @@ def direction_figures(result):
     return [meaning for _, meaning in cluster_figures(result) if "direction" in meaning]
 
 
-def test_noise_in_lopsided_studies_is_set_beside_what_study_alone_scores():
-    cells = {("A", "x"): 40, ("B", "x"): 2, ("A", "y"): 2, ("B", "y"): 40}
-    result = run_signature(Inputs(simulate(cells, study_effect=1)), SignatureSettings(**OPEN), Work())
-    assert result.held_out["accuracy"] > 0.9
-    assert result.chance == pytest.approx(80 / 84)
-    assert any("Study alone names the group of 95%" in caveat for caveat in result.caveats)
-
-
 @pytest.mark.parametrize(("study", "circular"), [("GSE19982_series_matrix", True), ("GSE199820", False)])
 def test_cogs_is_circular_on_the_series_that_chose_it(study, circular):
     inputs = on_cogs(study)
@@ -53,9 +45,9 @@ def test_cogs_is_circular_on_the_series_that_chose_it(study, circular):
     assert any(caveat.startswith("Circular") for caveat in caveats) == circular
 
 
-def test_agreeing_directions_are_marked_where_they_may_have_come_from_the_same_samples():
+def test_agreeing_directions_are_marked_where_they_came_from_the_same_samples():
     published = run_cluster_validation(on_cogs("mine"), ValidationSettings(), Work())
-    assert "circular if this is the authors' NanoString cohort" in direction_figures(published)[0]
+    assert "circular" not in direction_figures(published)[0]
     own = Inputs(simulate({("A", "x"): 10, ("B", "x"): 10}, markers=10))
     assert "(circular)" in direction_figures(run_cluster_validation(own, ValidationSettings(), Work()))[0]
 
@@ -70,7 +62,7 @@ def test_a_gene_set_is_tried_on_its_own_classes_where_the_chosen_groups_are_abse
         on_cogs("x", ("chRCC", "normal")), external=(replace(on_cogs("y").cohort, name="other"),)
     )
     result = run_cluster_validation(inputs, ValidationSettings(groups=("chRCC", "normal")), Work())
-    assert result.directions[1] == 28
+    assert result.directions[1] == 23
     assert not any("not chosen to tell apart" in caveat for caveat in result.caveats)
 
 
@@ -78,8 +70,9 @@ def test_a_signature_inherits_what_chose_the_gene_set_and_leaves_out_a_pin_beyon
     cohort = simulate({("A", "x"): 10, ("B", "x"): 10}, markers=10)
     offered = Signature(name="old", genes=tuple(cohort.genes[:20]), chosen_from=("t1",), chosen_in=("GSE1",))
     result = run_signature(Inputs(cohort, offered), SignatureSettings(pin=("g100",), drop=("g101",)), Work())
-    assert (len(result.table), result.signature.chosen_in) == (10, ("GSE1",))
-    assert "t1" in result.signature.chosen_from
+    locked = locked_signature(Inputs(cohort, offered), result, Work())
+    assert (len(locked.genes), locked.chosen_in) == (10, ("GSE1",))
+    assert "t1" in locked.chosen_from
     assert any("not being in the gene set: g100" in caveat for caveat in result.caveats)
 
 
@@ -91,8 +84,12 @@ def test_a_reference_study_left_from_another_page_does_not_stop_a_filtered_contr
 
 def test_a_consensus_on_genes_that_these_samples_chose_has_a_circular_concordance():
     settings = DbuSettings(iterations=10, eps=2, n_neighbors=5)
-    said = [str(key_figures(run_dbu(on_cogs(study), settings, Work()))) for study in ("GSE8271", "mine")]
-    assert ["circular concordance" in figures for figures in said] == [True, False]
+    parted = simulate({("chRCC", "x"): 8, ("RO", "x"): 8}, genes=30).values + np.outer(
+        np.arange(30) % 2, [5] * 8 + [0] * 8
+    ).astype("f4")
+    cohorts = [replace(on_cogs(study).cohort, values=parted) for study in ("GSE8271", "mine")]
+    said = [str(key_figures(run_dbu(Inputs(cohort, cogs()), settings, Work()))) for cohort in cohorts]
+    assert ["circular" in figures for figures in said] == [True, False]
 
 
 TRAINING, STRANGERS = (simulate({("A", "x"): 10, ("B", "x"): 10}, markers=20, seed=seed) for seed in (0, 1))
@@ -132,3 +129,4 @@ def test_a_signature_stored_with_names_alone_opens_whole_and_takes_its_values_fr
     assert signature.model_dump(mode="json", include=set(stored)) == stored
     assert chose_genes(renamed(TRAINING), signature).all()
     assert not chose_genes(STRANGERS, signature).any()
+    assert apply_signature(signature, STRANGERS).figures["correct"] == 20

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from selenium.webdriver.support.expected_conditions import alert_is_present
 
-from dashboard.store.cohorts import save_cohort
+from dashboard.store.cohorts import load_cohort, save_cohort
 from dashboard.store.signatures import load_signature, signature_names
-from tests.markers.cohorts import relabelled, simulate
+from tests.markers.cohorts import BRIDGED, relabelled, simulate, swapped
 
 QUICK = ["--iterations", 20, "--eps", 1.5, "--n-neighbors", 8, "--folds", 3]
 
@@ -49,12 +49,44 @@ def test_a_saved_signature_is_a_gene_set_in_another_cohort(cli, tmp_path):
     )
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["held_out_accuracy"] == 1
+    external = read(tmp_path / "external.tsv")
+    assert list(external.columns[:6]) == [
+        "cohort",
+        "n",
+        "correct",
+        "accuracy",
+        "accuracy_low",
+        "accuracy_high",
+    ]
+    assert external[["cohort", "n", "correct", "auc"]].to_numpy().tolist() == [["second", 24, 24, 1]]
+    assert (summary["headline"]["cohort"], summary["headline"]["correct"]) == ("second", 24)
     home, away = summary["validation"]
     assert (home["circular"], away["circular"], away["missing_genes"]) == (True, False, ["DNAI3"])
     assert list(load_signature("mine").genes) == read(tmp_path / "signature.tsv")["gene"].tolist()
     said = cli("markers", "second", "--genes", "mine", "--out", tmp_path)
     assert "24 of 24 samples" in said
     assert "lacks: DNAI3" in said
+    save_cohort(swapped(load_cohort("second"), "A", "B"))
+    said = cli("signature", "swapped", "--genes", "mine", "--out", tmp_path, *QUICK)
+    assert "0 of 24 called right by Mine in swapped" in said
+
+
+def test_no_output_holds_an_accuracy_that_study_alone_would_give(cli, tmp_path):
+    save_cohort(replace(simulate(BRIDGED, study_effect=1, markers=16), name="bridged"))
+    said = cli("signature", "bridged", "--groups", "A", "B", "--out", tmp_path, *QUICK)
+    assert "cannot be measured" in said
+    assert "%" not in said
+    assert "agree with" not in said
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    [clustered] = summary["validation"]
+    withheld = (
+        summary["held_out_accuracy"],
+        summary["headline"]["accuracy"],
+        clustered["clustering"],
+        clustered["dbu"],
+    )
+    assert set(withheld) == {None}
+    assert read(tmp_path / "accuracy.tsv")["accuracy"].isna().all()
 
 
 def test_the_commands_explain_an_empty_funnel_and_a_tiny_class(cli, tmp_path):
@@ -78,9 +110,13 @@ def test_a_viewer_finds_a_gene_by_its_former_name_then_builds_and_saves_a_signat
     dashboard.find("#signature-name").send_keys("Mine\n")
     dashboard.until(lambda: "Saved 15 genes" in dashboard.text(".notice"))
     assert "g001" not in load_signature("mine").genes
-    dashboard.until(lambda: "by DBU (circular)" in dashboard.text("#validation-dbu-section"))
+    dashboard.until(lambda: "24 of 24 called right" in dashboard.text(".quoted"))
+    dashboard.click("#validation-dbu-section summary")
+    dashboard.until(lambda: "DBU group (circular)" in dashboard.text("#validation-dbu-section"))
     dashboard.drag("min_fold_change", 1)
-    dashboard.until(lambda: "ends empty at 'Fold change ≥ 16'" in dashboard.text("#signature-section"))
+    dashboard.until(
+        lambda: "ends empty at 'Fold change ≥ 16'" in dashboard.text("#signature-headline-section")
+    )
     dashboard.choose("genes", "Mine")
     dashboard.until(lambda: dashboard.text("#signature-delete") == "Delete Mine")
     dashboard.click("#signature-delete-button")

@@ -1,13 +1,17 @@
 import numpy as np
+import pandas as pd
 
+from analysis.cohort.importing import import_cohort
 from analysis.inputs import Inputs
 from analysis.markers.roc import roc_table
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import group_values, run_markers
 from analysis.signature.cogs import cogs
+from analysis.signature.external import run_accuracy
 from analysis.signature.settings import ValidationSettings
 from analysis.signature.validation import run_cluster_validation, run_dbu_validation
 from analysis.work import Work
+from tests.markers.cohorts import swapped
 
 
 def markers(cohort, *groups):
@@ -32,16 +36,39 @@ def test_with_the_study_term_removed_no_gene_tells_the_two_pipelines_normals_apa
     assert (roc_table(values.to_numpy(), *sides)["auc"] > 0.9).mean() < 0.005
 
 
-def test_cogs_separates_real_oncocytomas_in_the_published_directions(nanostring):
+def test_cogs_calls_real_oncocytomas_by_a_rule_that_owes_them_nothing(nanostring):
+    inputs = Inputs(nanostring, cogs(), (swapped(nanostring, "chRCC", "RO"),))
+    result = run_accuracy(inputs, ValidationSettings(), Work())
+    assert (result.home.figures["n"], result.home.scheme) == (30, "locked")
+    assert result.home.figures["correct"] >= 28
+    assert result.headline.figures["correct"] <= 2
+
+
+def test_the_directions_of_the_cogs_rule_are_those_of_a_series_that_chose_it(real_data):
+    means = import_cohort("means", [real_data / "gse19982-means/profiles.tsv.gz"])
+    levels = pd.DataFrame(means.values, means.genes, means.sample_names)
+    differences = (levels["chRCC_mean"] - levels["RO_mean"]).reindex(cogs().genes).dropna()
+    assert np.sign(pd.Series(cogs().rule.weights)).to_dict() == np.sign(differences).to_dict()
+
+
+def test_the_papers_clustering_on_cogs_agrees_with_real_oncocytomas(nanostring):
     inputs, settings = Inputs(nanostring, cogs()), ValidationSettings(iterations=200)
-    clustered = run_cluster_validation(inputs, settings, Work())
-    assert clustered.clusters.agreement.correct >= 29
-    assert clustered.directions == (28, 28)
+    assert run_cluster_validation(inputs, settings, Work()).clusters.agreement.correct >= 29
     assert run_dbu_validation(inputs, settings, Work()).dbu.agreement.correct >= 29
 
 
-def test_a_signature_from_rna_seq_separates_an_array_cohort(tcga, gse6344):
-    settings = ValidationSettings(groups=("ccRCC", "normal"), folds=2)
-    result = run_cluster_validation(Inputs(tcga, external=(gse6344,)), settings, Work())
-    assert not result.circular
-    assert result.clusters.agreement.correct >= 19
+def test_a_rule_from_rna_seq_calls_arrays_and_fails_when_their_labels_are_swapped(tcga, gse6344):
+    inputs = Inputs(tcga, external=(gse6344, swapped(gse6344, "ccRCC", "normal")))
+    settings = ValidationSettings(groups=("ccRCC", "normal"), size=6, folds=2)
+    true, false = (each.figures for each in run_accuracy(inputs, settings, Work()).external)
+    assert true["n"] == false["n"] == 20
+    assert true["correct"] >= 18
+    assert false["correct"] <= 2
+
+
+def test_a_rule_from_arrays_calls_rna_seq_and_counts_each_specimen_once(tcga, gse6344):
+    figures = run_accuracy(
+        Inputs(gse6344, external=(tcga,)), ValidationSettings(folds=2), Work()
+    ).headline.figures
+    assert figures["n"] == 27 + 75 - 13
+    assert figures["accuracy"] > 0.9

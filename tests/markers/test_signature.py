@@ -8,10 +8,10 @@ from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.contrast import remembered_plan
 from analysis.signature import held_out
-from analysis.signature.selection import run_signature
+from analysis.signature.selection import locked_signature, run_signature
 from analysis.signature.settings import SignatureSettings
 from analysis.work import Work
-from tests.markers.cohorts import relabelled, simulate
+from tests.markers.cohorts import relabelled, renamed, simulate
 
 CELLS = {("A", "x"): 14, ("B", "x"): 6, ("A", "y"): 6, ("B", "y"): 14}
 OPEN = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
@@ -38,7 +38,7 @@ def test_the_funnel_finds_the_markers_and_they_call_held_out_samples(cohort, cor
     assert set(result.signature.genes) == set(cohort.genes[:12])
     assert result.funnel["genes"].is_monotonic_decreasing
     assert result.table["margin"].is_monotonic_decreasing
-    assert result.held_out["accuracy"] == 1
+    assert result.held_out.figures["accuracy"] == 1
     assert result.signature.higher_in["g001"] == "B"
     assert any("12 genes, not 30" in caveat for caveat in result.caveats)
 
@@ -48,7 +48,9 @@ def test_shuffled_labels_are_called_at_chance_even_with_every_threshold_open(coh
     shuffles = (relabelled(cohort, random.permutation(cohort.labels)) for _ in range(25))
     results = [signature(shuffled, **OPEN) for shuffled in shuffles]
     assert np.mean([result.table["auc"].min() for result in results]) > 0.55
-    assert np.mean([result.held_out["accuracy"] for result in results]) == pytest.approx(0.5, abs=0.06)
+    assert np.nanmean([result.held_out.figures["accuracy"] for result in results]) == pytest.approx(
+        0.5, abs=0.06
+    )
 
 
 @pytest.mark.parametrize("correction", ["auto", "labels", "blind"])
@@ -57,12 +59,16 @@ def test_a_fold_learns_nothing_from_the_labels_or_values_that_it_holds_out(cohor
     design, hidden, rows = plan.design, np.array([0, 15, 21, 39]), np.arange(300)
     values, sides, levels = cohort.values.copy(), design.sides.copy(), design.levels.copy()
     values[:, hidden], sides[hidden], levels[hidden] = 100, -sides[hidden], "other"
-    honest = held_out.fit_fold(cohort.values, rows, design, hidden, plan.settings)
+    honest = held_out.fit_fold(cohort, rows, design, hidden, plan.settings)
     tampered = held_out.fit_fold(
-        values, rows, replace(design, sides=sides, levels=levels), hidden, plan.settings
+        replace(cohort, values=values),
+        rows,
+        replace(design, sides=sides, levels=levels),
+        hidden,
+        plan.settings,
     )
     pd.testing.assert_frame_equal(honest.table, tampered.table, check_exact=True)
-    np.testing.assert_array_equal(honest.cuts, tampered.cuts)
+    assert honest.rule.lock() == tampered.rule.lock()
 
 
 def test_twins_cannot_teach_a_fold_its_own_answers():
@@ -71,9 +77,9 @@ def test_twins_cannot_teach_a_fold_its_own_answers():
     sheet = single.samples.assign(duplicate_of=np.where(np.arange(80) % 2, single.sample_names[first], ""))
     twinned = replace(single, values=single.values[:, first], samples=sheet)
     unmarked = replace(twinned, samples=single.samples)
-    assert signature(unmarked, **OPEN).held_out["accuracy"] > 0.8
-    assert signature(twinned, repeats="all", **OPEN).held_out["accuracy"] < 0.7
-    assert len(signature(twinned, **OPEN).signature.chosen_from) == 80
+    assert signature(unmarked, size=100, **OPEN).held_out.figures["accuracy"] > 0.8
+    assert signature(twinned, size=100, repeats="all", **OPEN).held_out.figures["accuracy"] < 0.7
+    assert len(locked_signature(Inputs(twinned), signature(twinned, **OPEN), Work()).chosen_from) == 80
 
 
 def test_both_directions_share_the_signature_even_when_one_is_stronger(cohort):
@@ -83,11 +89,12 @@ def test_both_directions_share_the_signature_even_when_one_is_stronger(cohort):
     assert result.table["higher_in"].value_counts().to_dict() == {"A": 3, "B": 3}
 
 
-def test_an_empty_funnel_names_the_threshold_and_guesses(cohort):
+def test_an_empty_funnel_names_the_threshold_and_has_no_accuracy(cohort):
     result = signature(cohort, min_fold_change=16)
     assert "ends empty at 'Fold change ≥ 16'" in result.why_empty
     assert result.table.empty
-    assert result.held_out["balanced_accuracy"] == 0.5
+    assert set(result.held_out.calls["call"]) == {""}
+    assert result.curve["accuracy"].isna().all()
     assert "Adjusted p ≤ 0.05" in signature(simulate(CELLS)).why_empty
 
 
@@ -130,15 +137,30 @@ def test_moving_a_threshold_refits_nothing(cohort):
     pd.testing.assert_frame_equal(moved.curve, signature(cohort, min_auc=0.6, size=3).curve)
 
 
-def test_held_out_accuracy_is_circular_for_a_lasso_or_for_genes_that_these_samples_chose(cohort):
+def test_nothing_is_held_out_for_a_lasso_or_for_genes_that_these_samples_chose(cohort):
     first = signature(cohort)
     assert not first.circular
-    assert run_signature(Inputs(cohort, first.signature), SignatureSettings(), Work()).circular
-    assert signature(
-        replace(cohort, lassos={"Mine": tuple(cohort.samples.index[:9])}), groups=("Mine",)
-    ).circular
+    locked = locked_signature(Inputs(cohort), first, Work())
+    again = run_signature(Inputs(renamed(cohort), locked), SignatureSettings(), Work())
+    lassoed = signature(
+        replace(cohort, lassos={"Mine": tuple(cohort.samples.index[:9])}), groups=("Mine",), **OPEN
+    )
+    for result in (again, lassoed):
+        assert result.circular
+        assert "none of them can be held out" in result.held_out.unmeasured
+
+
+def test_a_fold_with_no_gene_makes_no_call_and_is_not_counted():
+    cohort = simulate({("A", "x"): 12, ("B", "x"): 8}, markers=1, effect=6)
+    values = cohort.values.copy()
+    values[0, 0] = 7  # the one marker misses one A: 11 of 12 pass, and 9 of 10 do not
+    calls = signature(replace(cohort, values=values), folds=10, min_auc=0.5, min_sensitivity=0.905).held_out
+    uncalled = calls.calls[calls.calls["call"] == ""]
+    assert 0 < len(uncalled) <= 10
+    assert set(uncalled["note"]) == {"in a fold with no gene to go by"}
+    assert calls.figures["n"] == 20 - len(uncalled)
 
 
 def test_groups_of_three_can_be_cross_validated():
     result = signature(simulate({("A", "x"): 3, ("B", "x"): 3}, markers=10, effect=6), folds=10)
-    assert result.held_out["correct"] == 6
+    assert result.held_out.figures["correct"] == 6

@@ -37,9 +37,9 @@ def test_genes_that_are_all_higher_in_one_class_still_separate_it():
     assert run_cluster_validation(Inputs(FIRST, one_way), SETTINGS, Work()).clusters.agreement.correct == 30
 
 
-def test_at_home_the_result_is_circular_and_comes_with_the_held_out_figure():
+def test_at_home_the_result_is_circular():
     result = run_dbu_validation(Inputs(FIRST), SETTINGS, Work())
-    assert (result.circular, result.held_out, result.pan_renal) == (True, (30, 30), None)
+    assert (result.circular, result.pan_renal) == (True, None)
     assert any(caveat.startswith("Circular") for caveat in result.caveats)
 
 
@@ -56,7 +56,6 @@ def test_the_pan_renal_check_counts_one_class_among_the_others():
     result = run_dbu_validation(Inputs(FIRST, external=(SECOND,)), SETTINGS, Work())
     pan = result.pan_renal
     assert (pan.label, pan.together, pan.total, pan.others, len(pan.map.samples)) == ("A", 14, 14, 0, 38)
-    assert result.held_out is None
 
 
 def test_copies_of_the_samples_that_chose_the_genes_are_not_scored():

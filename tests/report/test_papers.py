@@ -34,7 +34,9 @@ def test_one_command_downloads_the_2022_cohorts_and_compares_every_number(cli, m
         "15875",
         str(len(load_cohort("cogs-discovery").genes)),
     )
-    assert pair(rows, "COGS in the validation cohort: right by hierarchical clustering")[1].endswith(" of 83")
+    assert pair(rows, "COGS in the validation cohort: agreement of hierarchical clustering")[1].endswith(
+        " of 83"
+    )
     assert pair(rows, "chRCC together among TCGA's renal tumours")[0] == "62 of 65"
     assert pair(rows, "chRCC together among TCGA's renal tumours")[1].endswith(" of 65")
     assert "Circular" in rows["note"]["", "DBU on COGS: concordance with histology (%)"]

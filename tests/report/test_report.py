@@ -130,5 +130,6 @@ def test_numbers_are_set_as_in_a_journal():
 
 def test_the_real_panel_validates_cogs_and_leaves_out_pathways(nanostring):
     text = written(nanostring)
-    assert "On 30 genes, clustering sorts 30 of 30 samples into chRCC and RO." in text
+    assert "29 of 30 called right by COGS in cogs-nanostring" in text
+    assert "the clusters agree with the labels (chRCC and RO) for 30 of 30 samples." in text
     assert "Figure S4 Left out. No set has between 15 and 500 measured genes" in text
