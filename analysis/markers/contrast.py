@@ -22,29 +22,38 @@ class ContrastResult:
     table: pd.DataFrame  # indexed by gene, in the cohort's order: log_fc (A minus B), t, p, p_adj, mean
     groups: tuple[str, str]
     sizes: tuple[int, int]
+    circular: bool  # the groups, or the genes on offer, already came from these samples
     settings: ContrastSettings
     caveats: tuple[str, ...]
 
 
 def run_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> ContrastResult:
     """`settings` may be of a subclass. The result's are a copy with groups, covariates and trend resolved."""
-    return _test_genes(inputs, gene_rows(inputs), settings, work)
+    return _test_genes(inputs, gene_rows(inputs), remembered_plan(inputs, settings, work), settings, work)
 
 
 def whole_genome_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> ContrastResult:
-    """Every measured gene is tested. The gene set still decides who is in a DBU group."""
+    plan = whole_genome_plan(inputs, settings, work)
+    return _test_genes(inputs, np.arange(len(inputs.cohort.genes)), plan, settings, work)
+
+
+def whole_genome_plan(inputs: Inputs, settings: ContrastSettings, work: Work) -> Plan:
+    """For testing every measured gene. The gene set still decides who is in a DBU group."""
     if not names_dbu_group(settings, inputs.cohort):
         inputs = replace(inputs, signature=None)
-    return _test_genes(inputs, np.arange(len(inputs.cohort.genes)), settings, work)
+    return remembered_plan(inputs, settings, work)
 
 
-def _test_genes(inputs: Inputs, rows: Integers, settings: ContrastSettings, work: Work) -> ContrastResult:
-    plan = remembered_plan(inputs, settings, work)
+def _test_genes(
+    inputs: Inputs, rows: Integers, plan: Plan, settings: ContrastSettings, work: Work
+) -> ContrastResult:
     work.report("Testing every gene")
     design = plan.design
     values = tested_values(inputs.cohort.values, rows, design, plan.settings)
     table = compare(values, design, plan.settings).set_axis(inputs.cohort.genes[rows])
-    return ContrastResult(table, design.groups, design.sizes(), resolve(settings, plan), plan.caveats)
+    return ContrastResult(
+        table, design.groups, design.sizes(), plan.circular, resolve(settings, plan), plan.caveats
+    )
 
 
 def remembered_plan(inputs: Inputs, settings: ContrastSettings, work: Work) -> Plan:

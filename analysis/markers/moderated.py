@@ -1,5 +1,7 @@
 """The moderated t-test of Smyth (2004), with the mean-variance trend of Law et al. (2014)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -11,24 +13,31 @@ RANK_TOLERANCE = 1e-10  # a singular value below this share of the largest marks
 VARIANCE_FLOOR = 1e-5  # of the median, so that a constant gene has a logarithm
 
 
+@dataclass(frozen=True)
+class Fit:
+    """One contrast of a linear model, for each row of a matrix."""
+
+    mean: Floats
+    difference: Floats
+    variance: Floats  # of the residuals
+    df: int  # of the residuals
+    unit_variance: float  # of a difference, were the residual variance 1
+
+
 def moderated_t(values: Floats, design: Floats, contrast: Floats, *, trend: bool) -> pd.DataFrame:
     """`log_fc`, `t`, `p`, `p_adj` and `mean` for each row of a genes × samples matrix.
 
     The design spans a constant and may have redundant columns. The contrast is an estimable difference.
     """
-    basis = column_basis(design)
-    weights = contrast @ np.linalg.pinv(design, rtol=RANK_TOLERANCE)
-    residual_df = len(design) - basis.shape[1]
-    mean, log_fc, residual_squares = _fit(values, basis, weights)
-
-    variance = residual_squares / residual_df
-    prior, prior_df = _variance_prior(variance, residual_df, mean if trend else None)
-    posterior = prior + (variance - prior) * residual_df / (residual_df + prior_df)
-    error = np.sqrt(posterior * (weights @ weights))
-    t = np.divide(log_fc, error, out=np.zeros_like(log_fc), where=error > 0)
-    p = 2 * special.stdtr(min(residual_df + prior_df, residual_df * len(values)), -np.abs(t))
+    fit = fit_contrast(values, design, contrast)
+    prior, prior_df = variance_prior(fit.variance, fit.df, fit.mean if trend else None)
+    error = np.sqrt(shrink(fit.variance, fit.df, prior, prior_df) * fit.unit_variance)
+    t = np.divide(fit.difference, error, out=np.zeros_like(error), where=error > 0)
+    p = 2 * special.stdtr(min(fit.df + prior_df, fit.df * len(values)), -np.abs(t))
     p = np.maximum(p, np.finfo(float).tiny)
-    return pd.DataFrame({"log_fc": log_fc, "t": t, "p": p, "p_adj": benjamini_hochberg(p), "mean": mean})
+    return pd.DataFrame(
+        {"log_fc": fit.difference, "t": t, "p": p, "p_adj": benjamini_hochberg(p), "mean": fit.mean}
+    )
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
@@ -45,21 +54,32 @@ def column_basis(matrix: Floats) -> Floats:
     return vectors[:, strengths > RANK_TOLERANCE * strengths[0]]
 
 
-def _fit(values: Floats, basis: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    mean, log_fc, residual_squares = np.empty((3, len(values)))
+def contrast_weights(design: Floats, contrast: Floats) -> Floats:
+    """What each sample counts for in the least-squares estimate."""
+    return contrast @ np.linalg.pinv(design, rtol=RANK_TOLERANCE)
+
+
+def fit_contrast(values: Floats, design: Floats, contrast: Floats) -> Fit:
+    basis, weights = column_basis(design), contrast_weights(design, contrast)
+    mean, difference, residual_squares = np.empty((3, len(values)))
     step = max(1, BLOCK_VALUES // values.shape[1])
     for start in range(0, len(values), step):
         rows = slice(start, start + step)
         block = values[rows].astype(float)
         mean[rows] = block.mean(axis=1)
         block -= mean[rows, None]
-        log_fc[rows] = block @ weights
+        difference[rows] = block @ weights
         fitted = block @ basis
         residual_squares[rows] = np.vecdot(block, block) - np.vecdot(fitted, fitted)
-    return mean, log_fc, np.maximum(residual_squares, 0)
+    df = len(design) - basis.shape[1]
+    return Fit(mean, difference, np.maximum(residual_squares, 0) / df, df, float(weights @ weights))
 
 
-def _variance_prior(variance: Floats, df: int, mean: Floats | None) -> tuple[Floats, float]:
+def shrink(variance: Floats, df: float, prior: Floats, prior_df: float) -> Floats:
+    return prior + (variance - prior) * df / (df + prior_df)
+
+
+def variance_prior(variance: Floats, df: int, mean: Floats | None) -> tuple[Floats, float]:
     """The scale and degrees of freedom of the F distribution whose log moments match the variances'."""
     if len(variance) == 1:
         return variance, 0

@@ -1,31 +1,36 @@
 """From two groups of samples to the pathways that differ between them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
+from analysis.arrays import Floats, Integers, Texts
 from analysis.inputs import Inputs
 from analysis.markers.contrast import ContrastResult, whole_genome_contrast
+from analysis.markers.moderated import benjamini_hochberg
 from analysis.pathways.gsea import FEW_ON_SIDE, Ranking, count_enrichment, refine_enrichment, running_score
 from analysis.pathways.overlap import MeasuredSets, measured_sets
+from analysis.pathways.rotation import sample_test
 from analysis.pathways.settings import EnrichmentSettings
-from analysis.pathways.tail import SMALLEST_P
 from analysis.wording import listing
 from analysis.work import Work
 
 SIGNIFICANT = 0.05
-COLUMNS = ["size", "es", "nes", "p", "p_adj", "leading_edge"]
+COLUMNS = ["size", "es", "nes", "p", "p_adj", "leading_edge", "p_genes", "direction"]
+MIXED = (
+    "mixed"  # the direction of a set whose genes rise on average while its NES is negative, or the reverse
+)
 
 
 @dataclass(frozen=True)
 class EnrichmentResult:
-    table: pd.DataFrame  # indexed by pathway, smallest p first: COLUMNS, and `leading`, the edge's size
+    table: pd.DataFrame  # indexed by pathway, strongest first: COLUMNS, and `leading`, the edge's size
     ranking: pd.Series  # every gene's statistic, from the highest in A to the highest in B
     positions: Integers  # in the ranking, of each set's genes, one set after another in the table's order
     groups: tuple[str, str]
-    refined: bool  # False in a draft, whose smallest p-values are upper bounds
+    descriptive: bool  # the groups came from these values, so no p is a test
+    provisional: bool  # a draft whose smallest `p` are upper bounds
     settings: EnrichmentSettings
     caveats: tuple[str, ...]
 
@@ -44,17 +49,50 @@ class EnrichmentResult:
         return self.table[self.table["p_adj"] < SIGNIFICANT]
 
 
-def run_enrichment(inputs: Inputs, settings: EnrichmentSettings, work: Work) -> EnrichmentResult:
+def run_enrichment(
+    inputs: Inputs, settings: EnrichmentSettings, work: Work, *, with_p_genes: bool = True
+) -> EnrichmentResult:
+    """Refining `p_genes` is the slow part. Where `p` tests the samples, the draft lacks only that column."""
     sets = measured_sets(inputs.cohort.genes, inputs.gene_sets, settings)
     contrast = whole_genome_contrast(inputs, settings, work)
     ranking = Ranking.of(contrast.table[settings.rank_by].to_numpy(), settings.seed)
-    settings = settings.model_copy(update=dict(contrast.settings))
+    tests = sample_test(inputs, settings, sets.members, work) if settings.null == "samples" else None
+    resolved = settings.model_copy(update=dict(contrast.settings))
 
-    table = count_enrichment(ranking, sets.members, settings.permutations, settings.seed, work)
+    def result(scores: pd.DataFrame, *, refined: bool) -> EnrichmentResult:
+        if tests is None:
+            return _result(_by_genes(scores), sets, ranking, contrast, inputs, resolved, not refined)
+        table = _by_samples(scores if refined else scores.assign(p_genes=np.nan), tests)
+        return _result(table, sets, ranking, contrast, inputs, resolved, False)
+
+    scores = count_enrichment(ranking, sets.members, settings.permutations, settings.seed, work)
+    if tests is not None and not with_p_genes:
+        return result(scores, refined=False)
     if work.on_draft:
-        work.on_draft(replace(_result(table, sets, ranking, contrast, inputs, settings), refined=False))
-    table = refine_enrichment(table, ranking, settings.permutations, settings.seed, work)
-    return _result(table, sets, ranking, contrast, inputs, settings)
+        work.on_draft(result(scores, refined=False))
+    return result(
+        refine_enrichment(scores, ranking, settings.permutations, settings.seed, work), refined=True
+    )
+
+
+def _by_genes(scores: pd.DataFrame) -> pd.DataFrame:
+    """Smallest p first."""
+    p = scores["p_genes"].to_numpy()
+    table = scores.assign(p=p, p_adj=benjamini_hochberg(p), direction=_directions(scores))
+    return table.iloc[np.lexsort((-scores["nes"].abs(), p))]
+
+
+def _by_samples(scores: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+    """Those that pass come first, by NES: in a strong contrast most sets pass, and p hardly sorts them."""
+    agree = tests["t"] * scores["nes"] >= 0
+    counted = np.where(agree, tests["p"], 1.0)
+    p_adj = benjamini_hochberg(counted)
+    table = scores.assign(p=tests["p"], p_adj=p_adj, direction=np.where(agree, _directions(scores), MIXED))
+    return table.iloc[np.lexsort((counted, -scores["nes"].abs() * (p_adj < SIGNIFICANT)))]
+
+
+def _directions(scores: pd.DataFrame) -> Texts:
+    return np.where(scores["nes"] > 0, "up", "down")
 
 
 def _result(
@@ -64,12 +102,12 @@ def _result(
     contrast: ContrastResult,
     inputs: Inputs,
     settings: EnrichmentSettings,
+    provisional: bool,
 ) -> EnrichmentResult:
     order = ranking.order[:: ranking.sign]
     ranked = contrast.table[settings.rank_by].iloc[order]
     position_of, genes = np.argsort(order), ranked.index.to_numpy(object)
 
-    table = table.iloc[np.lexsort((-table["nes"].abs(), table["p"]))]
     positions = [np.sort(position_of[sets.members[row]]) for row in table.index]
     edges = map(_leading, positions, table["es"], table["leading"])
     table = table.assign(leading_edge=[", ".join(genes[edge]) for edge in edges])
@@ -79,9 +117,10 @@ def _result(
         ranked,
         np.concatenate(positions, dtype=np.int32),
         contrast.groups,
-        True,
+        contrast.circular,
+        provisional,
         settings,
-        contrast.caveats + sets.caveats + _caveats(table, contrast, inputs),
+        contrast.caveats + sets.caveats + _caveats(table, contrast, inputs, settings),
     )
 
 
@@ -90,21 +129,20 @@ def _leading(positions: Integers, score: float, size: int) -> Integers:
     return positions[:: 1 if score > 0 else -1][:size]
 
 
-def _caveats(table: pd.DataFrame, contrast: ContrastResult, inputs: Inputs) -> tuple[str, ...]:
+def _caveats(
+    table: pd.DataFrame, contrast: ContrastResult, inputs: Inputs, settings: EnrichmentSettings
+) -> tuple[str, ...]:
     caveats = []
-    if contrast.table["p_adj"].min() >= SIGNIFICANT:
+    if settings.null == "genes":
         caveats.append(
-            f"No single gene differs between {listing(contrast.groups)} at adjusted p < {SIGNIFICANT}. Genes of "
-            "a pathway move together, so even groups drawn at random give small p-values here. Do not take "
-            "them as evidence that the groups differ."
+            "These p-values test genes, as the paper's did. Genes of a pathway move together, so even groups "
+            "drawn at random give small ones. They are no evidence that the groups differ."
         )
-    if lopsided := table.index[table["on_side"] < FEW_ON_SIDE].tolist():
+    if lopsided := table.index[(table["on_side"] < FEW_ON_SIDE) & (table["p_adj"] < SIGNIFICANT)].tolist():
         caveats.append(
-            f"NES and p are rough for {listing(lopsided, 3)}: the ranking is so lopsided that hardly any "
-            "random set of that size scores on the same side."
+            f"NES is rough for {listing(lopsided, 3)}: the ranking is so lopsided that hardly any random set "
+            "of that size scores on the same side."
         )
-    if table["p"].min() <= SMALLEST_P:
-        caveats.append(f"A p of {SMALLEST_P:g} means that or less.")
     if inputs.signature is not None:
         caveats.append(
             f"GSEA ranks every measured gene. {inputs.signature.name} is used for over-representation only."

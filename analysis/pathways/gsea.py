@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.arrays import Floats, Integers
-from analysis.markers.moderated import benjamini_hochberg
 from analysis.pathways.random_sets import random_extremes
 from analysis.pathways.tail import SMALLEST_P, tail_probabilities
 from analysis.work import Work
@@ -51,7 +50,7 @@ def running_score(positions: Integers, weights: Floats) -> Floats:
 def count_enrichment(
     ranking: Ranking, members: list[Integers], permutations: int, seed: int, work: Work
 ) -> pd.DataFrame:
-    """A row per set, with p from counting random sets. `leading` is the size of the leading edge."""
+    """A row per set, with `p_genes` from counting random sets. `leading` is the size of the leading edge."""
     position_of = np.argsort(ranking.order)
     scored = [_score(np.sort(position_of[genes]), ranking.weights) for genes in members]
     table = pd.DataFrame(scored, columns=["size", "es", "leading"])
@@ -63,7 +62,7 @@ def count_enrichment(
     table[["nes", "on_side", "as_extreme"]] = counted
 
     table[["es", "nes"]] *= ranking.sign
-    return _with_p(table, ((table["as_extreme"] + 1) / (table["on_side"] + 1)).to_numpy())
+    return table.assign(p_genes=(table["as_extreme"] + 1) / (table["on_side"] + 1))
 
 
 def refine_enrichment(
@@ -74,9 +73,9 @@ def refine_enrichment(
     sizes, scores, on_side = (table[column].to_numpy()[rare] for column in ("size", "es", "on_side"))
     question = (ranking.weights, sizes, scores * ranking.sign, seed)
     chances = work.remember(("GSEA tail", *question), lambda: tail_probabilities(*question, work))
-    p = table["p"].to_numpy(copy=True)
+    p = table["p_genes"].to_numpy(copy=True)
     p[rare] = np.clip(chances * (permutations + 1) / (on_side + 1), SMALLEST_P, 1)
-    return _with_p(table, p)
+    return table.assign(p_genes=p)
 
 
 def _score(positions: Integers, weights: Floats) -> tuple[int, float, int]:
@@ -103,7 +102,3 @@ def _count(score: float, peaks: Floats, troughs: Floats) -> tuple[float, int, in
     # In a lopsided ranking hardly any random set scores on one side. Those that come nearest stand in.
     typical = on_side if len(on_side) >= FEW_ON_SIDE else near[np.argsort(far - near)[:FEW_ON_SIDE]]
     return score / typical.mean(), len(on_side), int(np.sum(on_side >= abs(score)))
-
-
-def _with_p(table: pd.DataFrame, p: Floats) -> pd.DataFrame:
-    return table.assign(p=p, p_adj=benjamini_hochberg(p))

@@ -11,8 +11,10 @@ from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.contrast import whole_genome_contrast
 from analysis.markers.moderated import benjamini_hochberg
+from analysis.pathways.enrichment import SIGNIFICANT
 from analysis.pathways.gene_sets import as_symbols
 from analysis.pathways.overlap import MeasuredSets, measured_sets
+from analysis.pathways.rotation import sample_test
 from analysis.pathways.settings import GeneListSettings
 from analysis.selection.subset import selection_caveats
 from analysis.wording import count, listing
@@ -23,10 +25,14 @@ SMALLEST_P = 1e-300
 
 @dataclass(frozen=True)
 class OverRepresentationResult:
-    table: pd.DataFrame  # list, pathway, size, overlap, fold_enrichment, p, p_adj, genes; smallest p first
+    table: (
+        pd.DataFrame
+    )  # list, pathway, size, overlap, fold_enrichment, p, p_adj, genes, p_genes; strongest first
     list_sizes: dict[str, int]  # measured genes of each list
     groups: tuple[str, ...]  # that the lists are higher in; none for a list that was given
     background: int
+    tests_samples: bool  # a list that was given has no samples to test
+    descriptive: bool  # the groups came from these values
     settings: GeneListSettings
     caveats: tuple[str, ...]
 
@@ -38,32 +44,60 @@ def run_over_representation(
     genes = inputs.cohort.genes
     sets = measured_sets(genes, inputs.gene_sets, settings)
     groups: tuple[str, ...] = ()
+    floors: dict[str, Floats] = {}
+    descriptive = False
     if typed := re.findall(r"[^\s,;\"']+", settings.gene_list):
         lists, caveats = _given_list("Your list", _measured_names(typed, genes), inputs)
     elif inputs.signature is not None:
         lists, caveats = _given_list(inputs.signature.name, list(inputs.signature.genes), inputs)
     else:
         contrast = whole_genome_contrast(inputs, settings, work)
-        settings, caveats = settings.model_copy(update=dict(contrast.settings)), contrast.caveats
         groups, lists = contrast.groups, _differing_genes(contrast.table, contrast.groups, settings)
+        if settings.null == "samples":
+            tests = sample_test(inputs, settings, sets.members, work)
+            floors = {
+                name: np.where(tests["t"] * sign > 0, tests["p"], 1.0)
+                for name, sign in zip(lists, (1, -1), strict=True)
+            }
+        settings = settings.model_copy(update=dict(contrast.settings))
+        caveats, descriptive = contrast.caveats, contrast.circular
         caveats += tuple(
             f"No gene is higher in {group} at these thresholds."
             for group, listed in zip(groups, lists.values(), strict=True)
             if not listed.any()
         )
 
-    tables = {name: over_representation(listed, genes, sets) for name, listed in lists.items()}
-    table = pd.concat(tables, names=["list"]).reset_index().sort_values(["p", "pathway"], ignore_index=True)
-    sizes = {name: int(listed.sum()) for name, listed in lists.items()}
-    return OverRepresentationResult(table, sizes, groups, len(genes), settings, caveats + sets.caveats)
+    tables = {
+        name: over_representation(listed, genes, sets, floors.get(name, 0.0))
+        for name, listed in lists.items()
+    }
+    table = pd.concat(tables, names=["list"]).reset_index()
+    order = np.lexsort((table["pathway"], table["p_genes"], table["p_adj"] >= SIGNIFICANT))
+    return OverRepresentationResult(
+        table.iloc[order].reset_index(drop=True),
+        {name: int(listed.sum()) for name, listed in lists.items()},
+        groups,
+        len(genes),
+        bool(floors),
+        descriptive,
+        settings,
+        caveats + sets.caveats,
+    )
 
 
-def over_representation(listed: Mask, genes: pd.Index, sets: MeasuredSets) -> pd.DataFrame:
-    """The sets that hold a listed gene. Those that hold none still count as tests."""
+def over_representation(
+    listed: Mask, genes: pd.Index, sets: MeasuredSets, p_samples: Floats | float
+) -> pd.DataFrame:
+    """The sets that hold a listed gene. Those that hold none still count as tests.
+
+    Genes that move together cross a threshold together, which Fisher's test takes for independent evidence.
+    So a set must pass the test of the samples too, and `p` is the larger of the two.
+    """
     names = genes.to_numpy(object)
     shared = [names[members[listed[members]]] for members in sets.members]
     sizes, overlaps = np.array(list(map(len, sets.members))), np.array(list(map(len, shared)))
-    p = hypergeometric_tail(overlaps, sizes, int(listed.sum()), len(genes))
+    p_genes = hypergeometric_tail(overlaps, sizes, int(listed.sum()), len(genes))
+    p = np.maximum(p_genes, p_samples)
     columns = {
         "size": sizes,
         "overlap": overlaps,
@@ -71,6 +105,7 @@ def over_representation(listed: Mask, genes: pd.Index, sets: MeasuredSets) -> pd
         "p": p,
         "p_adj": benjamini_hochberg(p),
         "genes": list(map(", ".join, shared)),
+        "p_genes": p_genes,
     }
     return pd.DataFrame(columns, pd.Index(sets.names, name="pathway"))[overlaps > 0]
 

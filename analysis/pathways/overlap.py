@@ -7,11 +7,12 @@ import pandas as pd
 
 from analysis.arrays import Integers
 from analysis.errors import UserError
-from analysis.pathways.gene_sets import GeneSets
+from analysis.pathways.gene_sets import TITLES, GeneSets
 from analysis.pathways.settings import GeneSetSettings
 from analysis.wording import count, listing
 
 POOR_COVERAGE = 0.5
+MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,18 @@ def measured_sets(genes: pd.Index, sets: GeneSets, settings: GeneSetSettings) ->
         raise UserError(_why_none(genes, sets, [len(found) for found in measured.values()], settings))
 
     coverage = len(set().union(*measured.values())) / len(set().union(*sets.values()))
-    caveats = (
-        f"The cohort measures only {coverage:.0%} of the genes in these sets, so each set is judged on a part.",
-    )
-    members = [np.array(sorted(measured[name])) for name in names]
-    return MeasuredSets(names, members, caveats if coverage < POOR_COVERAGE else ())
+    caveats = []
+    if coverage < POOR_COVERAGE:
+        caveats.append(
+            f"The cohort measures only {coverage:.0%} of the genes in these sets, so each set is judged on a part."
+        )
+    if settings.gene_sets.casefold() not in TITLES and (skipped := sorted(measured.keys() - names)):
+        sized = (f"{name} ({len(measured[name]):,})" for name in skipped)
+        caveats.append(
+            f"Not tested, for having under {smallest} or over {largest} measured genes: "
+            f"{listing(sized, MOST_NAMED)}. Change the limits on set size to include them."
+        )
+    return MeasuredSets(names, [np.array(sorted(measured[name])) for name in names], tuple(caveats))
 
 
 def _why_none(genes: pd.Index, sets: GeneSets, sizes: list[int], settings: GeneSetSettings) -> str:

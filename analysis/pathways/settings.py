@@ -8,6 +8,8 @@ from analysis.markers.settings import ContrastSettings
 
 
 class GeneSetSettings(ContrastSettings):
+    PAPER: ClassVar[dict[str, Any]] = {**ContrastSettings.PAPER, "null": "genes"}
+
     gene_sets: str = Field(
         "reactome", min_length=1, title="Pathways", description="Reactome, Hallmark, KEGG or a GMT file."
     )
@@ -17,10 +19,15 @@ class GeneSetSettings(ContrastSettings):
     max_set_size: int = Field(
         500, ge=10, le=2000, title="Largest set", description="Skip sets with more measured genes."
     )
+    null: Literal["samples", "genes"] = Field(
+        "samples",
+        title="p-values test",
+        description="The samples, or the genes as in the paper, which finds pathways even in random groups.",
+    )
 
 
 class EnrichmentSettings(GeneSetSettings):
-    PAPER: ClassVar[dict[str, Any]] = {**ContrastSettings.PAPER, "rank_by": "log_fc"}
+    PAPER: ClassVar[dict[str, Any]] = {**GeneSetSettings.PAPER, "rank_by": "log_fc"}
 
     rank_by: Literal["t", "log_fc"] = Field(
         "t", title="Rank genes by", description="The moderated t, or the log fold change as in the paper."

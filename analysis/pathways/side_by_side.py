@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.markers.contrast import remembered_plan
-from analysis.pathways.enrichment import run_enrichment
+from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult, run_enrichment
 from analysis.pathways.settings import SideBySideSettings
 from analysis.work import Work
 
@@ -19,6 +19,8 @@ MOST_TRIED = 6
 class SideBySideResult:
     table: pd.DataFrame  # indexed by pathway: size, then FIGURES ending in _1 and in _2; empty if no second
     contrasts: tuple[tuple[str, str], ...]
+    descriptive: bool  # some group came from these values
+    strongest: tuple[str, ...]  # the pathways, by their better place in either contrast
     settings: SideBySideSettings
     caveats: tuple[str, ...]  # those that the second contrast adds
 
@@ -27,17 +29,29 @@ def run_side_by_side(inputs: Inputs, settings: SideBySideSettings, work: Work) -
     work = replace(work, on_draft=None)
     groups = second_contrast(inputs, settings, work)
     if not groups:
-        return SideBySideResult(pd.DataFrame(), (), settings, ())
-    first = run_enrichment(inputs, settings, work)
-    second = run_enrichment(inputs, settings.model_copy(update={"groups": groups}), work)
+        return SideBySideResult(pd.DataFrame(), (), False, (), settings, ())
+    first = run_enrichment(inputs, settings, work, with_p_genes=False)
+    second = run_enrichment(inputs, settings.model_copy(update={"groups": groups}), work, with_p_genes=False)
     return SideBySideResult(
         first.table[["size"]].join(
             [first.table[FIGURES].add_suffix("_1"), second.table[FIGURES].add_suffix("_2")]
         ),
         (first.groups, second.groups),
+        first.descriptive or second.descriptive,
+        _strongest(first, second),
         settings.model_copy(update={"groups": first.groups, "second_groups": second.groups}),
         tuple(caveat for caveat in second.caveats if caveat not in first.caveats),
     )
+
+
+def _strongest(*results: EnrichmentResult) -> tuple[str, ...]:
+    """The contrasts take turns, but sets that pass come before any that do not."""
+    places = sorted(
+        (p_adj >= SIGNIFICANT, place, pathway)
+        for result in results
+        for place, (pathway, p_adj) in enumerate(result.table["p_adj"].items())
+    )
+    return tuple(dict.fromkeys(str(pathway) for *_, pathway in places))
 
 
 def second_contrast(inputs: Inputs, settings: SideBySideSettings, work: Work) -> tuple[str, ...]:

@@ -1,23 +1,27 @@
-"""The 2022 paper's pathway counts and scores beside ours."""
+"""The 2022 paper's pathway counts and scores beside ours, both by its own p-value, which tests genes."""
 
 from collections.abc import Mapping
 from functools import partial
 
+import pandas as pd
+
 from analysis.errors import UserError
+from analysis.markers.moderated import benjamini_hochberg
 from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
 from analysis.reproduction import published
 from analysis.reproduction.rows import Attempt, Claim, Row, Share, beside
 
 SECTION = "Pathways"
 SCORE_NAMES = {"nes": "NES", "p": "p", "p_adj": "adjusted p"}
+BY_GENES = "By the paper's p, which tests genes and overstates the evidence."
 
 
 def reactome_rows(result: Attempt[EnrichmentResult]) -> list[Row]:
     significant = Claim(
         "Reactome pathways that differ between chRCC and RO",
         Share(*published.REACTOME_SIGNIFICANT),
-        lambda found: Share(len(found.significant()), len(found.table)),
-        "Ours is a later Reactome. The paper gives neither its release nor its limits on set size.",
+        lambda found: Share(_significant(found), len(found.table)),
+        f"{BY_GENES} Ours is a later Reactome. The paper gives neither its release nor its limits on set size.",
     )
     named = [
         Claim(f"{name}: adjusted p", f"< {SIGNIFICANT}", partial(_score, name, "p_adj"))
@@ -30,9 +34,7 @@ def kegg_rows(results: Mapping[str, Attempt[EnrichmentResult]]) -> list[Row]:
     rows = []
     for tumour, total in published.KEGG_SIGNIFICANT.items():
         contrast = f"{tumour} against normal"
-        significant = Claim(
-            f"KEGG pathways that differ, {contrast}", total, lambda found: len(found.significant())
-        )
+        significant = Claim(f"KEGG pathways that differ, {contrast}", total, _significant, BY_GENES)
         scores = [
             Claim(f"{name}, {contrast}: {SCORE_NAMES[column]}", value, partial(_score, name, column))
             for name, values in published.KEGG_SCORES[tumour].items()
@@ -40,6 +42,15 @@ def kegg_rows(results: Mapping[str, Attempt[EnrichmentResult]]) -> list[Row]:
         ]
         rows += beside(SECTION, results[tumour], [significant, *scores])
     return rows
+
+
+def _as_in_paper(result: EnrichmentResult) -> pd.DataFrame:
+    p = result.table["p_genes"].to_numpy()
+    return result.table.assign(p=p, p_adj=benjamini_hochberg(p))
+
+
+def _significant(result: EnrichmentResult) -> int:
+    return int((_as_in_paper(result)["p_adj"] < SIGNIFICANT).sum())
 
 
 def _score(name: str, column: str, result: EnrichmentResult) -> float:
@@ -50,4 +61,4 @@ def _score(name: str, column: str, result: EnrichmentResult) -> float:
         raise UserError(
             f"No set of that name has {settings.min_set_size} to {settings.max_set_size} measured genes."
         )
-    return float(result.table[column][min(found, key=len)])
+    return float(_as_in_paper(result)[column][min(found, key=len)])

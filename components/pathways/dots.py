@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analysis.cohort.model import Cohort
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
 from analysis.pathways.over_representation import OverRepresentationResult
 from analysis.pathways.side_by_side import SideBySideResult
 from components.chart import Chart
@@ -18,6 +18,8 @@ from components.pathways.labels import (
     collection,
     gsea_method,
     hover_texts,
+    list_method,
+    p_meaning,
     plain_name,
 )
 from components.theme import ACCENT, CATEGORY_COLOURS, RULE, escape, wrapped
@@ -28,14 +30,25 @@ KEY = f"Dot size shows the adjusted p; open dots do not reach {SIGNIFICANT}."
 SIZE_KEYS = {"Adjusted p 0.01": 1e-2, "Adjusted p 1e−10": 1e-10}  # a legend draws no larger dot
 
 
-def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart:
-    table = result.table
+def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
+    table = result.table[result.table["direction"] != MIXED]
+    if table.empty:
+        return "No set moves in one direction: the mean and the NES of each point opposite ways."
     colours = {f"Higher in {group}": colour for group, colour in group_colours(result.groups, cohort).items()}
     sides = [table[table["nes"] * sign > 0].head(ROWS // 2) for sign in (1, -1)]
     shown = pd.concat(sides).sort_values("nes", ascending=False)
     places = _places(shown.index)
     traces = [_nes_dots(side, places, colour) for side, colour in zip(sides, colours.values(), strict=True)]
-    caption = f"The sets with the smallest p on each side. {KEY} {gsea_method(result.settings)}."
+    if result.significant().empty:
+        chosen = "No set passes; these come nearest on each side."
+    else:
+        by = (
+            "the largest NES among those that pass" if result.settings.null == "samples" else "the smallest p"
+        )
+        chosen = f"On each side, the sets with {by}."
+    caption = (
+        f"{chosen} {p_meaning(result.settings, result.descriptive)} {KEY} {gsea_method(result.settings)}."
+    )
     title = "Pathways in {} against {}".format(*result.groups)
     return _chart([*traces, *legend_keys(colours)], places, shown, "Enrichment (NES)", title, caption)
 
@@ -43,9 +56,7 @@ def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart:
 def side_by_side_chart(result: SideBySideResult) -> Chart | str:
     if not result.contrasts:
         return "No other pair of classes can be compared here. Choose a second contrast, or widen the filter."
-    table = result.table
-    best_place = table[["p_1", "p_2"]].rank(method="first").min(axis=1)
-    shown = table.loc[best_place.nsmallest(SIDE_BY_SIDE_ROWS).index].sort_values("nes_1", ascending=False)
+    shown = result.table.loc[list(result.strongest[:SIDE_BY_SIDE_ROWS])].sort_values("nes_1", ascending=False)
     first, second = ("{} against {}".format(*groups) for groups in result.contrasts)
     places = _places(shown.index)
     # One dot a little above the row and one below, so that neither hides the other.
@@ -64,8 +75,8 @@ def side_by_side_chart(result: SideBySideResult) -> Chart | str:
     ]
     keys = legend_keys({first: CATEGORY_COLOURS[0], second: CATEGORY_COLOURS[1]})
     caption = (
-        f"The strongest sets of {first} and of {second}. Positive means higher in the group named first. {KEY} "
-        f"{gsea_method(result.settings)}."
+        f"The strongest sets of {first} and of {second}. Positive means higher in the group named first. "
+        f"{p_meaning(result.settings, result.descriptive)} {KEY} {gsea_method(result.settings)}."
     )
     return _chart(
         [joins, *dots, *keys], places, shown, "Enrichment (NES)", "Two contrasts side by side", caption
@@ -74,6 +85,8 @@ def side_by_side_chart(result: SideBySideResult) -> Chart | str:
 
 def over_representation_chart(result: OverRepresentationResult, cohort: Cohort) -> Chart | str:
     if result.table.empty:
+        if not any(result.list_sizes.values()):
+            return f"No gene differs between {' and '.join(result.groups)} at these thresholds."
         return "None of these sets holds a listed gene."
     names = list(result.list_sizes)
     colours = list(group_colours(result.groups, cohort).values()) or [ACCENT]
@@ -85,8 +98,8 @@ def over_representation_chart(result: OverRepresentationResult, cohort: Cohort) 
         {f"{name} ({result.list_sizes[name]:,})": colour for name, colour in zip(names, colours, strict=True)}
     )
     caption = (
-        f"The {collection(result.settings)} sets with the smallest p by Fisher's one-sided test against the "
-        f"{result.background:,} measured genes. {KEY} The number of genes in each list is in brackets."
+        f"The most over-represented {collection(result.settings)} sets. {list_method(result)} {KEY} The number "
+        "of genes in each list is in brackets."
     )
     return _chart(
         [*traces, *keys],

@@ -8,11 +8,14 @@ import pandas as pd
 
 from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
 from analysis.pathways.gene_sets import TITLES
+from analysis.pathways.over_representation import OverRepresentationResult
 from analysis.pathways.settings import EnrichmentSettings, GeneSetSettings
 from analysis.wording import count
 from components.theme import escape
 
 STATISTICS = {"t": "moderated t", "log_fc": "log2 fold change"}
+NULLS = {"samples": "Samples", "genes": "Genes, as in the paper"}
+DESCRIPTIVE = "The groups came from these expression values, so p-values describe them and test nothing."
 # A trace with this opens the running score of the pathway that is clicked.
 OPENS_PATHWAY = {"sets": ["pathway"]}
 
@@ -41,9 +44,35 @@ def gsea_method(settings: EnrichmentSettings) -> str:
     )
 
 
-def tally(result: EnrichmentResult) -> str:
+def p_meaning(settings: EnrichmentSettings, descriptive: bool) -> str:
+    if descriptive:
+        return DESCRIPTIVE
+    if settings.null == "genes":
+        return "The p-values test genes, as in the paper."
+    return "The p-values test samples."
+
+
+def list_method(result: OverRepresentationResult) -> str:
+    fisher = f"Fisher's one-sided test against the {result.background:,} measured genes"
+    if result.tests_samples:
+        method = f"A p is the larger of two: {fisher}, and the test of the samples."
+    else:
+        method = f"The p-values test genes, not samples: {fisher}."
+    return f"{method} {DESCRIPTIVE}" if result.descriptive else method
+
+
+def headline(result: EnrichmentResult) -> tuple[str, str]:
+    """The number to quote, and the rest of its sentence."""
     (a, b), nes = result.groups, result.significant()["nes"]
-    return (
-        f"Of {count(len(result.table), 'set')} tested, adjusted p < {SIGNIFICANT} for {np.sum(nes > 0):,} "
-        f"higher in {a} and {np.sum(nes < 0):,} higher in {b}"
-    )
+    sets = count(len(result.table), f"{collection(result.settings)} set")
+    if result.descriptive:
+        return "Descriptive only", f"for {a} against {b}. {DESCRIPTIVE}"
+    if result.provisional:
+        return "Counting", f"among {sets}. The smallest p-values are upper bounds until they are refined."
+    if result.settings.null == "genes":
+        claim = f"at adjusted p < {SIGNIFICANT} for {a} against {b}, testing genes as in the paper"
+    else:
+        differ = "differs" if len(nes) == 1 else "differ"
+        claim = f"{differ} between {a} and {b} at adjusted p < {SIGNIFICANT}, testing samples"
+    sides = f": {np.sum(nes > 0):,} higher in {a} and {np.sum(nes < 0):,} in {b}" if len(nes) else ""
+    return f"{len(nes):,} of {sets}", f"{claim}{sides}."

@@ -10,7 +10,7 @@ from analysis.pathways.network import pathway_network
 from components.chart import Chart
 from components.legend import legend_keys
 from components.markers.groups import group_colours
-from components.pathways.labels import OPENS_PATHWAY, gsea_method, hover_texts, plain_name
+from components.pathways.labels import OPENS_PATHWAY, gsea_method, hover_texts, p_meaning, plain_name
 from components.theme import FAINT, RULE, wrapped
 
 COLUMNS, ROW_PIXELS, RINGLESS_ROW_PIXELS = 3, 170, 100
@@ -18,7 +18,7 @@ RING = np.array([0.29, 0.24])  # its radii, as shares of a cell's width and heig
 
 
 def network_chart(result: EnrichmentResult, cohort: Cohort, min_overlap: float) -> Chart | str:
-    if not result.refined:
+    if result.provisional:
         return "The network follows when the p-values are refined."
     if result.significant().empty:
         return f"No pathway reaches adjusted p < {SIGNIFICANT}, so there is no network."
@@ -44,7 +44,8 @@ def network_chart(result: EnrichmentResult, cohort: Cohort, min_overlap: float) 
     caption = (
         f"{len(nodes)} of the {len(result.significant()):,} pathways with adjusted p < {SIGNIFICANT}. A line "
         f"joins two that share at least {min_overlap:.0%} of the smaller leading edge. Each theme is named after "
-        "its strongest pathway, in the middle. Larger dots are larger sets."
+        "its strongest pathway, in the middle. Larger dots are larger sets. "
+        f"{p_meaning(result.settings, result.descriptive)}"
     )
     data = nodes[["theme", "size", "nes", "p_adj", "x", "y"]].reset_index()
     return Chart(

@@ -1,5 +1,6 @@
 """How one pathway's genes lie along the ranking."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,17 @@ import plotly.graph_objects as go
 
 from analysis.arrays import Floats, Integers
 from analysis.cohort.model import Cohort
-from analysis.pathways.enrichment import EnrichmentResult
+from analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
 from components.chart import Chart
 from components.markers.groups import group_colours
-from components.pathways.labels import STATISTICS, gsea_method, plain_name
+from components.pathways.labels import STATISTICS, gsea_method, p_meaning, plain_name
 from components.theme import FAINT, INK, RULE, escape, translucent, wrapped
 
 RANKING_POINTS = 400
 
 
 def running_score_chart(result: EnrichmentResult, cohort: Cohort, asked: str) -> Chart | str:
-    pathway = _find(result.table.index, asked)
+    pathway = find_pathway(result.table.index, asked)
     if pathway is None:
         return f"No set tested here has '{asked}' in its name. Click one in the table, or clear the box."
     row = result.table.loc[pathway]
@@ -38,9 +39,9 @@ def running_score_chart(result: EnrichmentResult, cohort: Cohort, asked: str) ->
     curve = _area(np.r_[0, positions.repeat(2) + 1, len(result.ranking)], np.r_[0, scores.ravel(), 0])
     curve.update(line={"color": colour, "width": 1.6}, fillcolor=translucent(colour, 0.1))
     caption = (
-        f"Running score for {' against '.join(result.groups)}: NES {row['nes']:.2f}, adjusted p "
-        f"{'' if result.refined else 'at most '}{row['p_adj']:.2g}. Each tick is one of the set's {row['size']} "
-        f"measured genes; the tall ones ({row['leading']}) are its leading edge, higher in {group}."
+        f"Running score for {' against '.join(result.groups)}: NES {row['nes']:.2f}, {_verdict(row, result)}. "
+        f"{p_meaning(result.settings, result.descriptive)} Each tick is one of the set's {row['size']} measured "
+        f"genes; the tall ones ({row['leading']}) are its leading edge, on the side of {group}."
     )
     figure = go.Figure([curve, _ticks(genes, colour), _ranking(result.ranking)], _layout(result))
     return Chart(
@@ -54,13 +55,21 @@ def running_score_chart(result: EnrichmentResult, cohort: Cohort, asked: str) ->
     )
 
 
-def _find(pathways: pd.Index, asked: str) -> str | None:
-    """The pathway of that name, or else the strongest whose name holds the text."""
+def find_pathway(pathways: Collection[str], asked: str) -> str | None:
+    """The pathway of that name, or else the first whose name holds the text."""
     if asked in pathways:
         return asked
     wanted = plain_name(asked.strip()).casefold()
     names = {plain_name(name).casefold(): name for name in pathways}
     return names.get(wanted) or next((name for plain, name in names.items() if wanted in plain), None)
+
+
+def _verdict(row: pd.Series, result: EnrichmentResult) -> str:
+    if row["direction"] == MIXED:
+        return "but on average its genes move the other way, so it does not pass"
+    if result.provisional:
+        return f"adjusted p at most {row['p_adj']:.2g}"
+    return f"adjusted p {row['p_adj']:.2g}{'' if row['p_adj'] < SIGNIFICANT else ', which does not pass'}"
 
 
 def _layout(result: EnrichmentResult) -> dict[str, Any]:

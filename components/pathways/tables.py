@@ -1,22 +1,36 @@
 """The tables of pathways."""
 
-from analysis.pathways.enrichment import COLUMNS, EnrichmentResult
+from analysis.pathways.enrichment import MIXED, EnrichmentResult
 from analysis.pathways.over_representation import OverRepresentationResult
-from components.pathways.labels import collection, gsea_method, tally
+from analysis.pathways.tail import SMALLEST_P
+from components.pathways.labels import collection, gsea_method, list_method, p_meaning
 from components.table import Table
 
-_HEADERS = {"es": "ES", "nes": "NES", "p": "p", "p_adj": "Adj. p", "fold_enrichment": "Fold"}
+_HEADERS = {
+    "es": "ES",
+    "nes": "NES",
+    "p": "p",
+    "p_adj": "Adj. p",
+    "p_genes": "Gene p",
+    "fold_enrichment": "Fold",
+}
+_SHOWN = ["direction", "size", "es", "nes", "p", "p_adj", "p_genes", "leading_edge"]
 
 
 def enrichment_table(result: EnrichmentResult) -> Table:
-    found = (
-        tally(result) if result.refined else "The smallest p-values are upper bounds until they are refined"
-    )
+    if result.settings.null == "genes":
+        columns = [column for column in _SHOWN if column != "p_genes"]
+        key = f"Smallest p first; {SMALLEST_P:g} means that or less."
+    else:
+        columns = _SHOWN
+        key = (
+            f"Sets that pass come first, by NES. Up is higher in {result.groups[0]}. A set is {MIXED}, and never "
+            "passes, if its mean and its NES point opposite ways. Gene p is the paper's, which overstates."
+        )
     return Table(
-        result.table[COLUMNS].reset_index(),
+        result.table[columns].reset_index(),
         "Every pathway",
-        f"{found}. {gsea_method(result.settings)}. A p compares a set with random sets of genes, not with "
-        "shuffled samples, so it overstates the evidence.",
+        f"{gsea_method(result.settings)}. {p_meaning(result.settings, result.descriptive)} {key}",
         headers=_HEADERS,
         wide=("pathway", "leading_edge"),
         click_sets={"pathway": "pathway"},
@@ -28,10 +42,11 @@ def over_representation_table(result: OverRepresentationResult) -> Table | None:
     if result.table.empty:
         return None
     return Table(
-        result.table,
+        result.table[
+            [*result.table.columns.drop(["p_genes", "genes"]), *["p_genes"] * result.tests_samples, "genes"]
+        ],
         "Pathways that hold listed genes",
-        f"Fisher's one-sided test of {collection(result.settings)} sets against the {result.background:,} measured "
-        "genes, with the Benjamini-Hochberg adjustment over all sets tested for each list.",
+        f"{list_method(result)} Each list is adjusted over all {collection(result.settings)} sets tested.",
         headers=_HEADERS,
         wide=("pathway", "genes"),
     )

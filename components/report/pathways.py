@@ -5,11 +5,12 @@ from dataclasses import replace
 from analysis.cohort.model import Cohort
 from analysis.errors import UserError
 from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from analysis.pathways.settings import EnrichmentSettings
 from analysis.pathways.side_by_side import SideBySideResult
 from components.chart import Chart
 from components.pathways.charts import pathway_charts
 from components.pathways.dots import side_by_side_chart
-from components.pathways.labels import collection, gsea_method, plain_name
+from components.pathways.labels import DESCRIPTIVE, collection, gsea_method, headline, p_meaning, plain_name
 from components.pathways.tables import enrichment_table
 from components.report.document import Excerpt, Figure, Finding
 from components.table import Table
@@ -18,10 +19,9 @@ STRONGEST_SETS = 12
 
 
 def enrichment(result: EnrichmentResult, cohort: Cohort) -> Finding:
-    charts, significant = pathway_charts(result, cohort), result.significant()
+    charts = pathway_charts(result, cohort)
     return Finding(
-        f"{len(significant):,} of {len(result.table):,} {collection(result.settings)} sets differ between "
-        f"{' and '.join(result.groups)} at adjusted p < {SIGNIFICANT}.{_strongest(result)}",
+        " ".join(headline(result)) + _strongest(result),
         [
             Figure("pathways", "Gene set enrichment", [[charts["nes"]], [charts["running_score"]]]),
             Figure("network", "Pathways that share genes", [[charts["network"]]]),
@@ -29,8 +29,20 @@ def enrichment(result: EnrichmentResult, cohort: Cohort) -> Finding:
         ],
         result.caveats,
         method=f"Preranked {gsea_method(result.settings)}. Scores were normalised by {result.settings.permutations:,} "
-        "random sets, small p-values came from adaptive multilevel splitting, and all were adjusted by "
-        "Benjamini and Hochberg's method.",
+        f"random sets. {_test_method(result.settings)}",
+    )
+
+
+def _test_method(settings: EnrichmentSettings) -> str:
+    if settings.null == "genes":
+        return (
+            "Each p compares a set with random sets of genes, small ones by adaptive multilevel splitting. All "
+            "were adjusted by Benjamini and Hochberg's method."
+        )
+    return (
+        "Each p tests the samples, by the rotation test of a set's mean (as limma's fry) with the study terms and "
+        "covariates of the gene-wise model. All were adjusted by Benjamini and Hochberg's method, a set whose "
+        "mean and NES disagree in sign counting as p = 1."
     )
 
 
@@ -56,15 +68,20 @@ def both(result: SideBySideResult) -> Finding:
     table = Table(
         result.table[["size", *headers]].reset_index(),
         "Pathways of two contrasts",
-        f"Smallest p for {first} first.",
+        f"Strongest for {first} first. {p_meaning(result.settings, result.descriptive)}",
         headers,
         wide=("pathway",),
     )
+    counts = (
+        f"Of {len(differ):,} {collection(result.settings)} sets, {differ['p_adj_1'].sum():,} pass for {first}, "
+        f"{differ['p_adj_2'].sum():,} for {second}, and {differ.all(axis=1).sum():,} for both. "
+        f"{p_meaning(result.settings, result.descriptive)}"
+    )
     return Finding(
-        f"Of {len(differ):,} {collection(result.settings)} sets, {differ['p_adj_1'].sum():,} differ for {first}, "
-        f"{differ['p_adj_2'].sum():,} for {second}, and {differ.all(axis=1).sum():,} for both.",
+        f"{first} is shown beside {second}. {DESCRIPTIVE}" if result.descriptive else counts,
         [Figure("two-contrasts", chart.title, [[chart]]), Excerpt("two-contrasts", table, STRONGEST_SETS)],
         result.caveats,
-        method=f"{gsea_method(result.settings)} was run for {first} and for {second}, each adjusted by itself.",
+        method=f"{gsea_method(result.settings)} was run for {first} and for {second}, each adjusted by itself. "
+        f"{_test_method(result.settings)}",
         is_main=False,
     )

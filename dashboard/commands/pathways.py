@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from analysis.inputs import Inputs
-from analysis.pathways.enrichment import EnrichmentResult, run_enrichment
+from analysis.pathways.enrichment import COLUMNS, EnrichmentResult, run_enrichment
 from analysis.pathways.gene_sets import KEGG
 from analysis.pathways.kegg import TERMS
 from analysis.pathways.over_representation import run_over_representation
@@ -14,8 +14,7 @@ from analysis.work import Work
 from components.chart import Chart
 from components.pathways.charts import pathway_charts
 from components.pathways.dots import over_representation_chart, side_by_side_chart
-from components.pathways.labels import gsea_method, tally
-from components.pathways.tables import enrichment_table
+from components.pathways.labels import gsea_method, headline
 from components.pathways.views import PathwayViews
 from dashboard.commands.options import FLAT, CohortName, Computing, Output
 from dashboard.commands.running import run_command
@@ -51,7 +50,7 @@ def produce(inputs: Inputs, settings: PathwayOptions, work: Work) -> Outputs:
     result = Request(run_enrichment, inputs, narrowed(settings, EnrichmentSettings)).run(work)
     listed = run_over_representation(inputs, settings, work)
     both = run_side_by_side(inputs, settings, work) if settings.second_groups else None
-    tables = {"pathways": enrichment_table(result).data, "over_representation": listed.table}
+    tables = {"pathways": result.table[COLUMNS].reset_index(), "over_representation": listed.table}
     if both:
         tables["side_by_side"] = both.table.reset_index()
 
@@ -66,9 +65,10 @@ def produce(inputs: Inputs, settings: PathwayOptions, work: Work) -> Outputs:
 
 
 def _summary(result: EnrichmentResult) -> list[str]:
-    rows = result.table.head(LISTED).itertuples()
+    rows = result.significant().head(LISTED)
     return [
-        f"{gsea_method(result.settings)}. {tally(result)}.",
-        f"{'NES':>7}  {'p_adj':>8}  pathway",
-        *(f"{row.nes:+7.2f}  {row.p_adj:8.2g}  {row.Index}" for row in rows),
+        " ".join(headline(result)),
+        f"{gsea_method(result.settings)}.",
+        *([] if rows.empty else [f"{'NES':>7}  {'p_adj':>8}  pathway"]),
+        *(f"{row.nes:+7.2f}  {row.p_adj:8.2g}  {row.Index}" for row in rows.itertuples()),
     ]

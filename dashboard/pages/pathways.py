@@ -1,8 +1,9 @@
 """The Pathways page: the biology behind a contrast."""
 
+from contextlib import suppress
 from typing import Any
 
-from dash import Dash, Input, html
+from dash import Dash, Input, Output, State, dcc, html
 
 from analysis.errors import UserError
 from analysis.inputs import Inputs
@@ -14,13 +15,13 @@ from analysis.pathways.over_representation import OverRepresentationResult, run_
 from analysis.pathways.settings import EnrichmentSettings, GeneListSettings, SideBySideSettings
 from analysis.pathways.side_by_side import SideBySideResult, run_side_by_side, second_contrast
 from analysis.wording import count
-from components.cards import FigureCard, TableCard
+from components.cards import FigureCard, Slot, TableCard
 from components.controls import Controls, Query
-from components.page import drop_zone, heading, page, settings_bar
+from components.page import drop_zone, heading, headline_figures, page, settings_bar
 from components.pathways.dots import nes_chart, over_representation_chart, side_by_side_chart
-from components.pathways.labels import STATISTICS
+from components.pathways.labels import NULLS, STATISTICS, headline
 from components.pathways.network import network_chart
-from components.pathways.running_score import running_score_chart
+from components.pathways.running_score import find_pathway, running_score_chart
 from components.pathways.tables import enrichment_table, over_representation_table
 from components.pathways.views import ChosenPathway, NetworkView
 from dashboard.commands.pathways import PathwayOptions
@@ -35,7 +36,7 @@ from dashboard.store.gene_sets import (
     saved_gene_set_names,
 )
 from dashboard.web.action import Action
-from dashboard.web.query import current_cohort, navigate, notify, read_settings
+from dashboard.web.query import current_cohort, navigate, notify, read_settings, update_query
 from dashboard.web.section import Section
 from dashboard.web.uploads import uploaded_files
 
@@ -49,7 +50,9 @@ GROUPS = GroupChooser("pathways-groups")
 DELETER = Deleter("pathways-delete", "gene_sets", saved_gene_set_names, delete_gene_sets)
 KEGG_DOWNLOAD = Action("kegg-download")
 GMT_ZONE, KEGG_BUTTON = "pathways-gmt", "kegg-button"
+COLLECTION_SHOWN = "pathways-collection"
 
+HEADLINE = Slot("pathways-headline")
 DOTS = FigureCard("pathways-dots")
 TABLE = TableCard("pathways-table", searchable=True)
 CURVE = FigureCard("pathways-curve", span=12)
@@ -60,7 +63,11 @@ LIST_TABLE = TableCard("pathways-list-table", searchable=True)
 
 
 def draw_enrichment(result: EnrichmentResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {DOTS: nes_chart(result, inputs.cohort), TABLE: enrichment_table(result)}
+    return {
+        HEADLINE: headline_figures(headline(result)),
+        DOTS: nes_chart(result, inputs.cohort),
+        TABLE: enrichment_table(result),
+    }
 
 
 def draw_curve(result: EnrichmentResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
@@ -82,7 +89,7 @@ def draw_list(result: OverRepresentationResult, inputs: Inputs, query: Query) ->
     }
 
 
-ENRICHMENT = Section("pathways", [DOTS, TABLE], run_enrichment, EnrichmentSettings, draw_enrichment)
+ENRICHMENT = Section("pathways", [HEADLINE, DOTS, TABLE], run_enrichment, EnrichmentSettings, draw_enrichment)
 # These two share that result. They are sections so that opening a pathway does not send the table again.
 CHOSEN = Section(
     "pathway", [CURVE], run_enrichment, EnrichmentSettings, draw_curve, view=ChosenPathway, show_caveats=False
@@ -129,7 +136,9 @@ def layout(query: Query) -> html.Div:
         "Pathways",
         "The biology that differs between two groups.",
         _settings(query),
-        ENRICHMENT.layout(DOTS.layout(), CHOSEN.layout(CURVE.layout(chosen), span=6), TABLE.layout()),
+        ENRICHMENT.layout(
+            HEADLINE.layout(), DOTS.layout(), CHOSEN.layout(CURVE.layout(chosen), span=6), TABLE.layout()
+        ),
         THEMES.layout(NETWORK.layout(overlap), span=6),
         SIDE_BY_SIDE.layout(BOTH.layout(second), span=6),
         heading(
@@ -138,6 +147,7 @@ def layout(query: Query) -> html.Div:
         settings_bar(list_controls),
         GENE_LIST.layout(),
         COMMAND.layout(),
+        dcc.Store(id=COLLECTION_SHOWN),
     )
 
 
@@ -155,6 +165,7 @@ def _settings(query: Query) -> html.Div:
         DELETER.layout(),
     ]
     more = [
+        controls.choice("null", NULLS),
         controls.choice("rank_by", STATISTICS),
         controls.slider("min_set_size", SMALLEST_SIZES),
         controls.slider("max_set_size", LARGEST_SIZES),
@@ -171,6 +182,17 @@ def register(app: Dash) -> None:
     KEGG_DOWNLOAD.register(
         app, [Input(KEGG_BUTTON, "n_clicks")], lambda _: ensure_kegg, lambda _: _switch_to(KEGG)
     )
+
+    @app.callback(Output(COLLECTION_SHOWN, "data"), Input("query", "data"), State(COLLECTION_SHOWN, "data"))
+    def forget_pathway(query: Query, before: str | None) -> str | None:
+        """A pathway that was opened in one collection is no request of another."""
+        with suppress(UserError, ValueError):  # the page's results say what is wrong
+            chosen = read_settings(PathwayOptions, query)
+            carried_over = chosen.pathway and chosen.gene_sets != before
+            if carried_over and not find_pathway(load_gene_sets(chosen.gene_sets), chosen.pathway):
+                update_query(pathway=None)
+            return chosen.gene_sets
+        return before
 
     @app.callback(Input(GMT_ZONE, "data"), prevent_initial_call=True)
     def add_gmt(dropped: list[dict[str, str]] | None) -> None:

@@ -30,8 +30,8 @@ def test_scores_and_p_values_match_fgsea():
     assert ours["size"].tolist() == fgsea["size"].tolist()
     np.testing.assert_allclose(ours["es"], fgsea["ES"], atol=1e-6)
     np.testing.assert_allclose(ours["nes"], fgsea["NES"], atol=0.05)
-    assert np.corrcoef(np.log(ours["p"]), np.log(fgsea["pval"]))[0, 1] > 0.998
-    assert (np.abs(np.log2(ours["p"] / fgsea["pval"])) < 4 * fgsea["log2err"] + 0.2).all()
+    assert np.corrcoef(np.log(ours["p_genes"]), np.log(fgsea["pval"]))[0, 1] > 0.998
+    assert (np.abs(np.log2(ours["p_genes"] / fgsea["pval"])) < 4 * fgsea["log2err"] + 0.2).all()
 
 
 def test_the_tail_agrees_with_counting_every_possible_set():
@@ -58,7 +58,7 @@ def test_about_one_random_set_in_twenty_has_p_under_five_per_cent():
     table = gsea(
         rng.normal(0.2, 1, 4000), [rng.choice(4000, rng.integers(15, 60), False) for _ in range(2000)]
     )
-    assert 0.035 < np.mean(table["p"] < 0.05) < 0.065
+    assert 0.035 < np.mean(table["p_genes"] < 0.05) < 0.065
 
 
 def test_a_strong_set_against_a_lopsided_ranking_keeps_its_place():
@@ -66,14 +66,14 @@ def test_a_strong_set_against_a_lopsided_ranking_keeps_its_place():
     row = gsea(statistic, [np.arange(0, 300, 2)]).iloc[0]
     assert row["on_side"] == 0
     assert row["nes"] > 2
-    assert SMALLEST_P <= row["p"] < 1e-20
+    assert SMALLEST_P <= row["p_genes"] < 1e-20
 
 
 def test_the_most_extreme_set_possible_has_a_p_above_zero():
     table = gsea(np.linspace(5, -4, 2000), [np.arange(3), np.arange(1920, 2000)])
     np.testing.assert_allclose(table["es"], [1, -1])
-    assert abs(np.log2(table["p"][0] * comb(2000, 3) / 2)) < 2  # one set of the half that score upwards
-    assert table["p"][1] == SMALLEST_P
+    assert abs(np.log2(table["p_genes"][0] * comb(2000, 3) / 2)) < 2  # one set of the half that score upwards
+    assert table["p_genes"][1] == SMALLEST_P
 
 
 def test_neighbouring_silent_genes_are_not_enriched():
