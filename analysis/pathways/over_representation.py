@@ -64,7 +64,7 @@ def run_over_representation(
         caveats += tuple(
             f"No gene is higher in {group} at these thresholds."
             for group, listed in zip(groups, lists.values(), strict=True)
-            if not listed.any()
+            if not listed.any() and any(map(np.any, lists.values()))
         )
 
     tables = {
@@ -72,7 +72,8 @@ def run_over_representation(
         for name, listed in lists.items()
     }
     table = pd.concat(tables, names=["list"]).reset_index()
-    order = np.lexsort((table["pathway"], table["p_genes"], table["p_adj"] >= SIGNIFICANT))
+    fails = table["p_adj"] >= SIGNIFICANT
+    order = np.lexsort((table["pathway"], np.where(fails, table["p"], table["p_genes"]), fails))
     return OverRepresentationResult(
         table.iloc[order].reset_index(drop=True),
         {name: int(listed.sum()) for name, listed in lists.items()},

@@ -40,7 +40,7 @@ def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
     places = _places(shown.index)
     traces = [_nes_dots(side, places, colour) for side, colour in zip(sides, colours.values(), strict=True)]
     if result.significant().empty:
-        chosen = "No set passes; these come nearest on each side."
+        chosen = "On each side, the sets with the smallest p, none of which passes."
     else:
         by = (
             "the largest NES among those that pass" if result.settings.null == "samples" else "the smallest p"
@@ -49,7 +49,9 @@ def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
     caption = (
         f"{chosen} {p_meaning(result.settings, result.descriptive)} {KEY} {gsea_method(result.settings)}."
     )
-    title = "Pathways in {} against {}".format(*result.groups)
+    title = "{} {} against {}".format(
+        "No pathway passes in" if result.significant().empty else "Pathways in", *result.groups
+    )
     return _chart([*traces, *legend_keys(colours)], places, shown, "Enrichment (NES)", title, caption)
 
 

@@ -71,7 +71,10 @@ def draw_enrichment(result: EnrichmentResult, inputs: Inputs, query: Query) -> d
 
 
 def draw_curve(result: EnrichmentResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {CURVE: running_score_chart(result, inputs.cohort, read_settings(ChosenPathway, query).pathway)}
+    asked = read_settings(ChosenPathway, query).pathway
+    if not asked and result.significant().empty:  # the best of many curves looks convincing even in noise
+        return {CURVE: "No set passes. Click one in the table to see its running score all the same."}
+    return {CURVE: running_score_chart(result, inputs.cohort, asked)}
 
 
 def draw_network(result: EnrichmentResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
@@ -188,9 +191,11 @@ def register(app: Dash) -> None:
         """A pathway that was opened in one collection is no request of another."""
         with suppress(UserError, ValueError):  # the page's results say what is wrong
             chosen = read_settings(PathwayOptions, query)
-            carried_over = chosen.pathway and chosen.gene_sets != before
-            if carried_over and not find_pathway(load_gene_sets(chosen.gene_sets), chosen.pathway):
-                update_query(pathway=None)
+            if chosen.pathway and chosen.gene_sets != before:
+                sets = load_gene_sets(chosen.gene_sets)
+                # A link may give part of a name, but a likeness across collections is chance.
+                if not (chosen.pathway in sets if before else find_pathway(sets, chosen.pathway)):
+                    update_query(pathway=None)
             return chosen.gene_sets
         return before
 

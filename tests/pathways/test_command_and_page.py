@@ -87,9 +87,11 @@ def test_a_viewer_opens_a_pathway_adds_a_gmt_file_and_downloads_kegg(kegg_mirror
         )
     )
 
+    dashboard.click("#pathways-table [row-index='0'] [col-id='1']")
+    dashboard.until(lambda: "pathway" in dashboard.query)
     dashboard.click("#pathways-delete-button")
     dashboard.until(lambda: alert_is_present()(dashboard.driver)).accept()
-    dashboard.until(lambda: "gene_sets" not in dashboard.query)
+    dashboard.until(lambda: dashboard.query == {"cohort": "demo"})
     dashboard.settle()
     assert saved_gene_set_names() == []
 

@@ -9,6 +9,7 @@ from analysis.pathways.over_representation import hypergeometric_tail, run_over_
 from analysis.pathways.settings import GeneListSettings
 from analysis.signature.cogs import cogs
 from analysis.work import Work
+from components.pathways.dots import over_representation_chart
 
 
 def run(inputs, **settings):
@@ -53,4 +54,4 @@ def test_with_no_list_the_gene_set_or_else_the_differing_genes_are_tested(demo_h
 def test_thresholds_that_no_gene_passes_are_reported(demo_hallmark):
     result = run(demo_hallmark, list_p_adj=0)
     assert result.table.empty
-    assert "No gene is higher in RO at these thresholds." in result.caveats
+    assert "No gene differs between chRCC and RO" in over_representation_chart(result, demo_hallmark.cohort)
