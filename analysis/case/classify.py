@@ -93,6 +93,8 @@ class Comparison:
             return refusals.MOUSE
         if self._simulated_for_real:
             return refusals.SIMULATED
+        if self.reference.is_merely_studies:
+            return refusals.MERELY_STUDIES
         if len(self._landmarks) < FEWEST_GENES:
             return refusals.unmatched(sample, len(self._shared), len(self.reference.genes))
         if (codes[self._shared_rows] > 0).sum() < FEWEST_GENES / 2:

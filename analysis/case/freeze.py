@@ -25,6 +25,8 @@ from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.selection.subset import chosen_genes, chosen_samples, selection_caveats
 from analysis.settings import Selection
+from analysis.signature.origin import chose_genes
+from analysis.statistics.repeats import without_repeats
 from analysis.wording import count, listing
 from analysis.work import Work
 
@@ -52,8 +54,11 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
     )
     telling = profiles.var(axis=1) / (spread**2 + PLATFORM_SPREAD**2)
     landmarks = np.argsort(-telling, kind="stable")[: MOST_LANDMARK_VALUES // len(classes)]
-    samples = cohort.samples[["label", "study"]].assign(held_out=np.array(cohort.classes)[held_out])
-    return Reference(
+    circular = chose_genes(cohort, inputs.signature)
+    samples = cohort.samples[["label", "study"]].assign(
+        held_out=np.where(circular, "", np.array(cohort.classes)[held_out])
+    )
+    reference = Reference(
         name=name,
         cohort=cohort.name,
         built=date.today().isoformat(),
@@ -77,8 +82,15 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
         levels=levels,
         landmarks=landmarks.astype(np.uint32),
         landmark_ranks=np.rint(ranks[landmarks] * 65_535).astype(np.uint16),
-        samples=samples.join(_draw_map(inputs, cohort, settings, work)),
+        samples=samples,
     )
+    if reference.is_merely_studies:
+        raise UserError(
+            f"{cohort.name} cannot be a reference: {listing(cohort.classes)} come from different studies, and "
+            "may differ only as their studies do. Add a study that holds several of these classes, or samples "
+            "of one class, such as normals, to every study."
+        )
+    return replace(reference, samples=samples.join(_draw_map(inputs, cohort, settings, work)))
 
 
 def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, list[str]]:
@@ -97,7 +109,8 @@ def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, l
             f"A reference needs at least {FEWEST_GENES} genes, and this has {len(cohort.genes)}. Choose more genes."
         )
 
-    specimens = pd.Series(specimen_groups(cohort)).groupby(cohort.labels).nunique()
+    groups = specimen_groups(cohort)
+    specimens = pd.Series(groups).groupby(cohort.labels).nunique()
     kept = in_class_order(specimens.index[specimens >= FEWEST_SPECIMENS])
     if len(kept) < 2:
         raise UserError(
@@ -108,7 +121,11 @@ def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, l
         omissions.append(f"Left out {listing(rare)}: fewer than {FEWEST_SPECIMENS} specimens.")
     if unlabelled := int((cohort.labels == "").sum()):
         omissions.append(f"Left out {count(unlabelled, 'sample')} with no label.")
-    return cohort.take(samples=np.isin(cohort.labels, kept)), omissions
+    keep = np.isin(cohort.labels, kept)
+    if settings.repeats == "once":
+        keep, repeats = without_repeats(keep, cohort.labels, cohort.sample_studies, groups)
+        omissions += repeats
+    return cohort.take(samples=keep), omissions
 
 
 def _cross_validate(training: Training, specimens: Integers, work: Work) -> tuple[Calibration, Integers]:

@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from math import comb
 
 import pandas as pd
 
@@ -12,10 +13,12 @@ from analysis.case.profiles import Palette, palette_of
 from analysis.cohort.labels import RENAL_NAMES
 from analysis.digest import digest
 from analysis.genes.table import gene_table
+from analysis.statistics.guessing import Pair, contrasted, parted_by_study, why_unmeasurable
 from analysis.statistics.wilson import wilson_interval
 from analysis.wording import count, listing
 
 ARMS = tuple(f"{number}{arm}" for number in range(1, 23) for arm in "pq")
+STUDY_CHECK_GENES = 3000  # of the landmarks
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,9 @@ class Reference:
     levels: Floats  # the log2 value at evenly spaced percentiles
     landmarks: Integers  # the genes kept for every sample, most telling first
     landmark_ranks: Integers  # landmarks × samples: percentiles times 65,535
-    samples: pd.DataFrame  # indexed by sample: label, study, x, y, held_out (its class when left out)
+    samples: (
+        pd.DataFrame
+    )  # indexed by sample: label, study, x, y, held_out (its class when left out, if a fair test)
 
     @cached_property
     def version(self) -> str:
@@ -54,21 +59,55 @@ class Reference:
         return self.samples[["x", "y"]].to_numpy(float)
 
     @cached_property
-    def held_out(self) -> pd.DataFrame:
-        """For each class, its samples and how many were recognised when left out."""
-        right = (self.samples["label"] == self.samples["held_out"]).groupby(self.samples["label"])
-        return right.agg(samples="size", correct="sum").reindex(self.classes).rename_axis("class")
+    def parted(self) -> list[Pair]:
+        """The pairs of classes that it may tell apart by their studies. Any stored file holds what this needs."""
+        labels, studies = self.samples["label"].to_numpy(), self.samples["study"].to_numpy()
+        return parted_by_study(self.landmark_ranks[:STUDY_CHECK_GENES].astype("f4"), labels, studies)
+
+    @cached_property
+    def is_merely_studies(self) -> bool:
+        return len(self.parted) == comb(len(self.classes), 2)
+
+    @cached_property
+    def unmeasurable(self) -> str:
+        """Why it has no accuracy to show, if so."""
+        tested = self.samples[self.samples["held_out"] != ""]
+        if tested["label"].nunique() < 2:
+            return "the labels of its own samples chose its genes"
+        labels, studies = tested["label"].to_numpy(), tested["study"].to_numpy()
+        return why_unmeasurable(tested["held_out"].to_numpy() == labels, labels, studies, self.parted)
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """The samples whose held-out class counts towards its accuracy."""
+        if self.unmeasurable:
+            return self.samples.iloc[:0]
+        tested = self.samples[self.samples["held_out"] != ""]
+        return tested[contrasted(tested["label"].to_numpy(), tested["study"].to_numpy())]
 
     @cached_property
     def summary(self) -> str:
-        sizes = listing((f"{size} {name}" for name, size in self.held_out["samples"].items()), 12)
-        correct, total = int(self.held_out["correct"].sum()), len(self.samples)
-        low, high = wilson_interval(correct, total)
+        sizes = self.samples["label"].value_counts()
         return (
-            f"{count(total, 'sample')} ({sizes}) and {count(len(self.genes), 'gene')}, from "
-            f"{listing(sorted(set(self.platforms.values())), 4)}. Tested on its own samples, left out in "
-            f"turn, it recognised {correct:,} of {total:,} ({correct / total:.0%}; plausibly "
-            f"{low:.0%} to {high:.0%})."
+            f"{count(len(self.samples), 'sample')} ({listing((f'{sizes[name]} {name}' for name in self.classes), 12)}) "
+            f"and {count(len(self.genes), 'gene')}, from {listing(sorted(set(self.platforms.values())), 4)}. "
+            + self._accuracy()
+        )
+
+    def _accuracy(self) -> str:
+        if self.is_merely_studies:
+            return "It makes no calls, because its classes cannot be told from its studies."
+        if self.unmeasurable:
+            return f"Its accuracy cannot be measured: {self.unmeasurable}."
+        correct, total = int((self.scored["label"] == self.scored["held_out"]).sum()), len(self.scored)
+        low, high = wilson_interval(correct, total)
+        others = self.samples.drop(self.scored.index)
+        unscored = listing(sorted(set(others["label"] + " of " + others["study"])), 4)
+        return (
+            f"Tested on its own samples, left out in turn, it recognised {correct:,} of {total:,} "
+            f"({correct / total:.0%}; plausibly {low:.0%} to {high:.0%})."
+            + f" That leaves out {unscored}, which could not be tested fairly."
+            * bool(unscored)
         )
 
     @cached_property

@@ -23,6 +23,10 @@ SIMULATED = no_call(
     "this reference is simulated, and says nothing about a real sample",
     "Add a real reference. The simulated one takes only the examples and the demo's own samples.",
 )
+MERELY_STUDIES = no_call(
+    "this reference's classes cannot be told from the studies that they came from",
+    "Use a reference in which one study holds several classes.",
+)
 FAILED_RUN = no_call("almost all genes have the same value", "The run may have failed.")
 RATIOS = no_call(
     "these values look like log ratios or z-scores",

@@ -13,6 +13,7 @@ import numpy as np
 from analysis.case.findings import PANEL_GENES, Findings
 from analysis.case.reference import Reference
 from analysis.cohort.labels import RENAL_NAMES
+from analysis.statistics.guessing import follows_study
 from analysis.wording import count, listing
 
 UNCLASSIFIED = "unclassified"
@@ -88,6 +89,13 @@ def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Ite
         yield f"The reference holds no {reference.plain_name(LOOKALIKES[call])}, so it cannot tell the two apart."
     elif reference.kidney and "RO" not in reference.classes and _may_be_oncocytic(found):
         yield "It could be an oncocytoma, which the reference does not hold."
+    if alike := _parted_only_by_study(reference, found, call):
+        yield (
+            f"The reference's samples of this class and of {listing(map(reference.plain_name, alike))} come "
+            "from different studies, which may be all that tells them apart."
+        )
+    elif reference.unmeasurable and not reference.parted and _follows_study(reference):
+        yield "The reference's classes follow its studies, and its accuracy could not be measured."
     if found.probabilities.max() < reference.high_probability:
         yield f"It could also be {reference.plain_name(rival)}."
     elif second := _second_tumour(reference, found, call):
@@ -100,6 +108,18 @@ def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Ite
         yield "It is not clearly kidney on these genes, so another origin or a rare tumour is not ruled out."
     elif (found.shared_genes < PANEL_GENES or not reference.kidney) and found.remoteness > 1:
         yield "It is less like the reference's samples than they are like each other."
+
+
+def _parted_only_by_study(reference: Reference, found: Findings, call: str) -> list[str]:
+    """The classes that study may part from the call, less those that the bundled profiles rule out."""
+    rivals = [name for pair in reference.parted if call in pair for name in pair if name != call]
+    if not (found.broad_origin and call in reference.counterparts) or _second_opinion(reference, found, call):
+        return rivals
+    return [name for name in rivals if not _second_opinion(reference, found, name)]
+
+
+def _follows_study(reference: Reference) -> bool:
+    return follows_study(reference.samples["label"].to_numpy(), reference.samples["study"].to_numpy())
 
 
 def _may_be_oncocytic(found: Findings) -> bool:

@@ -147,6 +147,8 @@ def _varying_in(study: str, result: SubtypesResult) -> int:
 def _accuracy(split: Split, result: SubtypesResult) -> float:
     wanted = {**MAIN_METHOD, "scheme": K_FOLD, "node": _node(split, result).split.name}
     row = result.node_accuracy.set_index(list(wanted)).loc[tuple(wanted.values())]
+    if not row["n"]:
+        raise UserError("Study alone would score as well at this node.")
     return 100 * float(row["correct"] / row["n"])
 
 
@@ -168,5 +170,5 @@ def _repeats(result: SubtypesResult) -> int:
 def _percent(outcome: str, scheme: str, predictor: str, size: int, result: SubtypesResult) -> float:
     outcomes = scored(result.calls, scheme=scheme, predictor=predictor, genes=size)["outcome"]
     if outcomes.empty:
-        raise UserError("No sample of a validation cohort was scored.")
+        raise UserError("No sample could be scored in this way.")
     return 100 * float((outcomes == outcome).mean())

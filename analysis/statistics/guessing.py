@@ -2,20 +2,25 @@
 
 A held-out sample shares its study with the training samples, so a classifier can score by knowing the study.
 Count only the `contrasted` samples, and show no figure where `why_unmeasurable` gives a reason.
-Samples of a study that took no part in training need neither.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Mask, Texts
+from analysis.arrays import Floats, Integers, Mask, Texts
+from analysis.statistics.study_fit import StudyFit
 from analysis.statistics.wilson import wilson_interval
 
 TELLING = 0.25  # of the way from chance to certainty, with classes weighed alike
 AXIS_GENES = 50
+NEARLY_CONFOUNDED = 0.9  # of two classes, right by study alone
 MOST_STUDY_SHARE = 0.5  # of the gap between two classes; more would carry a sample across the middle
+NO_CONTRAST = "no study holds two of the classes, so telling them apart is telling the studies apart"
+
+Pair = tuple[str, str]
 
 
 def contrasted(labels: Texts, studies: Texts) -> Mask:
@@ -23,12 +28,27 @@ def contrasted(labels: Texts, studies: Texts) -> Mask:
     return pd.Series(labels).groupby(np.asarray(studies)).transform("nunique").to_numpy() > 1
 
 
-def why_unmeasurable(right: Mask, labels: Texts, studies: Texts) -> str:
-    """Why study alone would score as these held-out calls do, as a clause; empty if they can be scored."""
+def why_unmeasurable(right: Mask, labels: Texts, studies: Texts, parted: Sequence[Pair] = ()) -> str:
+    """Why study could have made these held-out calls right, as a clause; empty if they can be scored.
+
+    With more than two classes, give the pairs that are `parted_by_study`.
+    """
     counted = contrasted(labels, studies)
     if not counted.any():
-        return "no study holds two of the classes, so telling them apart is telling the studies apart"
+        return NO_CONTRAST
     right, labels, studies = (np.asarray(each)[counted] for each in (right, labels, studies))
+    if why := why_study_would_do(right, labels, studies):
+        return why
+    for first, second in parted:
+        if first in labels and second in labels:
+            return (
+                f"the difference between {first} and {second} cannot be told from that between their studies"
+            )
+    return ""
+
+
+def why_study_would_do(right: Mask, labels: Texts, studies: Texts) -> str:
+    """As `why_unmeasurable`, for calls that all count."""
     least = wilson_interval(int(right.sum()), len(right))[0]
     if follows_study(labels, studies) and least <= right_by_study(labels, studies):
         return "class follows study, and the genes do not clearly do better than knowing each sample's study"
@@ -47,39 +67,43 @@ def follows_study(labels: Texts, studies: Texts) -> bool:
     return bool((counts / counts.sum(axis=0)).max(axis=1).sum() - 1 >= TELLING * (classes - 1) > 0)
 
 
-def parted_by_study(values: Floats, labels: Texts, studies: Texts) -> list[tuple[str, str]]:
+def parted_by_study(values: Floats, labels: Texts, studies: Texts) -> list[Pair]:
     """The pairs of classes whose difference is mostly their studies', or cannot be told from it.
 
-    Classes that no study holds together can still be compared through a third that their studies share,
-    such as normals: if it moves along the line between the two as far as they differ, the line is the studies'.
+    Classes that no study holds together can still be compared through a third that their studies share, such
+    as normals. It shows how much of each gene's difference is the studies'.
     """
-    names, classes = np.unique(np.asarray(labels, str), return_inverse=True)
-    batches = np.unique(np.asarray(studies, str), return_inverse=True)[1]
-    design = np.hstack([np.eye(len(names))[classes], np.eye(batches.max() + 1)[batches]])
-    estimator = np.linalg.pinv(design, rtol=1e-9)
-    parted = []
-    for first, second in combinations(range(len(names)), 2):
-        sides = classes == first, classes == second
+    parted, counted = [], contrasted(labels, studies)
+    fit = None
+    for pair in combinations(sorted(set(labels)), 2):
+        sides = [labels == name for name in pair]
+        if all((side & counted).any() for side in sides):
+            sides = [side & counted for side in sides]
         either = sides[0] | sides[1]
-        if not follows_study(classes[either], batches[either]):
+        if not follows_study(labels[either], studies[either]):
             continue
-        within_studies = estimator[first] - estimator[second]
-        linked = np.allclose(within_studies @ design[:, len(names) :], 0, atol=1e-6)
-        place = _place_between(values, *sides)
-        gap = place[sides[0]].mean() - place[sides[1]].mean()
-        if not linked or within_studies @ place < (1 - MOST_STUDY_SHARE) * gap:
-            parted.append((str(names[first]), str(names[second])))
+        fit = fit or StudyFit(values, labels, studies)
+        if (found := fit.difference(*sides)) is None:
+            parted.append(pair)
+            continue
+        genes, weights = _axis(values, *sides)
+        own = found.within_studies
+        if right_by_study(labels[either], studies[either]) >= NEARLY_CONFOUNDED:
+            # Among thousands of genes, a few shared samples hide the shift of many by chance.
+            own = np.where(found.evidence >= 1, own, 0)
+        if weights @ own[genes] < (1 - MOST_STUDY_SHARE) * (weights @ found.observed[genes]):
+            parted.append(pair)
     return parted
 
 
-def _place_between(values: Floats, first: Mask, second: Mask) -> Floats:
-    """Every sample's place on the line through the genes that best part two classes."""
+def _axis(values: Floats, first: Mask, second: Mask) -> tuple[Integers, Floats]:
+    """The genes that best part two classes, and their weights."""
     sides = [values.compress(side, axis=1).astype(np.float32) for side in (first, second)]
     difference = sides[0].mean(axis=1) - sides[1].mean(axis=1)
     variance = sides[0].var(axis=1) + sides[1].var(axis=1)
     variance += np.median(variance) / 10 + 1e-9
     genes = np.argsort(-(difference**2) / variance)[:AXIS_GENES]
-    return (difference / variance)[genes] @ values[genes]
+    return genes, (difference / variance)[genes]
 
 
 def _counts(labels: Texts, studies: Texts) -> Floats:

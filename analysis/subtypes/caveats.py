@@ -7,26 +7,19 @@ import pandas as pd
 
 from analysis.cohort.labels import in_class_order
 from analysis.cohort.model import Cohort
-from analysis.statistics.guessing import right_by_study, study_could_explain
-from analysis.subtypes.external import ratio_scales
+from analysis.subtypes.confounding import ONLY_CLASS
 from analysis.subtypes.result import NodeSummary
-from analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
+from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
 from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import FEWEST_SPECIMENS, K_FOLD, Trial
+from analysis.subtypes.validation import K_FOLD, Trial
 from analysis.wording import count, listing
 
 STEP_PHRASES = {
     VARIATION: "the variation filter",
     INTEGRATIVE: "integrative correlation",
+    BEYOND_STUDY: "the check against study",
     RANK_PRODUCT: "the rank product",
 }
-
-
-def left_out_caveats(chosen: Cohort, training: Cohort) -> Iterator[str]:
-    if unlabelled := int((chosen.labels == "").sum()):
-        yield f"Left out for want of a label: {count(unlabelled, 'sample')}."
-    if small := [name for name in chosen.classes if name not in training.classes]:
-        yield f"Left out, with fewer than {FEWEST_SPECIMENS} specimens to learn from: {listing(small)}."
 
 
 def training_caveats(training: Cohort, gene_count: int, settings: SubtypesSettings) -> Iterator[str]:
@@ -37,28 +30,18 @@ def training_caveats(training: Cohort, gene_count: int, settings: SubtypesSettin
         )
     if larger := [size for size in settings.sizes if size > gene_count]:
         yield f"With so few on offer, the rows for {listing(larger)} genes use all {gene_count}."
-    if len(ratio_scales(training)) > 1:
-        yield "Some studies are log ratios and others are not. Calls do not carry between the two kinds."
 
 
 def node_caveats(nodes: Sequence[NodeSummary], studies: Sequence[str]) -> Iterator[str]:
-    lacking = []
     for node in nodes:
-        if not node.studies:
+        if (step := node.steps.get(BEYOND_STUDY)) and step.passed is None:
             yield (
-                f"{node.split.name} is confounded with study: no study holds both sides. It skips the rank "
-                "product, and its genes and k-fold accuracy may reflect the studies rather than the classes."
+                f"{node.split.name} is confounded with study: no shared class links its studies, so its genes "
+                "may be those that differ between them. Add samples of one class, such as normals, to each."
             )
-        elif absent := sorted(set(node.samples["study"]) - set(node.studies)):
-            lacking.append(f"{listing(absent, 4)} at {node.split.name}")
         if short := {name: step for name, step in node.steps.items() if step.topped_up}:
             passing = listing(f"{STEP_PHRASES[name]} passes {_genes(short[name].passed)}" for name in short)
             yield f"At {node.split.name}, {passing}, so the next best go on too."
-    if lacking:
-        yield (
-            "A study that lacks one side of a node adds nothing to its rank product, and what sets that "
-            f"study apart can enter the signature: {'; '.join(lacking)}."
-        )
     skipped = [node.split.name for node in nodes if node.steps[INTEGRATIVE].passed is None]
     if skipped and len(studies) > 1:
         where = "" if len(skipped) == len(nodes) else f" at {listing(skipped)}"
@@ -68,25 +51,11 @@ def node_caveats(nodes: Sequence[NodeSummary], studies: Sequence[str]) -> Iterat
         )
 
 
-def study_alone_caveats(
-    nodes: Sequence[NodeSummary], node_accuracy: pd.DataFrame, settings: SubtypesSettings
-) -> list[str]:
-    """The nodes whose k-fold accuracy would be no lower if they had learnt nothing but the studies."""
-    rows = node_accuracy.set_index(["scheme", "predictor", "genes", "node"])[["correct", "n"]]
-    scores, caveats = dict(zip(rows.index, rows.to_numpy(), strict=True)), []
-    for node in nodes:
-        correct, total = scores.get((K_FOLD, "centroid", settings.node_genes, node.split.name), (0, 0))
-        sides, studies = (
-            node.samples["label"].isin(node.split.first).to_numpy(),
-            node.samples["study"].to_numpy(),
-        )
-        if total and study_could_explain(correct, total, sides, studies):
-            caveats.append(
-                f"At {node.split.name}, study alone names the side of {right_by_study(sides, studies):.0%} of the "
-                "samples, and k-fold accuracy is not clearly higher. The genes may tell the studies apart "
-                "rather than the classes."
-            )
-    return caveats
+def unscored_caveats(calls: pd.DataFrame) -> Iterator[str]:
+    alone = calls[(calls["scheme"] == K_FOLD) & (calls["note"] == ONLY_CLASS)]
+    if len(alone):
+        held = listing(sorted(set(alone["label"] + " of " + alone["study"])), 4)
+        yield f"Cross-validation does not score {held}: a study with one class gives that class away."
 
 
 def study_trial_caveats(training: Cohort, trials: Sequence[Trial]) -> Iterator[str]:

@@ -81,6 +81,8 @@ def predict(
             turns[node.split] = np.where(posterior >= 0.5, 1, -1) * (
                 sureness[node.split] >= model.min_posterior
             )
+        if not rule.tells_apart:
+            turns[node.split][:] = 0
 
     reached, least = [], np.ones(ranked.ranks.shape[1])
     for sample in range(len(least)):

@@ -1,22 +1,41 @@
 """Validation on another cohort: refit on the genes that both measure, then call each sample by itself."""
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
 
+import numpy as np
+import pandas as pd
+
+from analysis.cohort.folds import specimen_groups
+from analysis.cohort.labels import in_class_order
 from analysis.cohort.model import Cohort
 from analysis.cohort.overlap import find_overlap, overlap_caveats
 from analysis.errors import UserError
 from analysis.selection.subset import chosen_genes, selection_caveats
 from analysis.signature.model import Signature
+from analysis.statistics.repeats import counted_for
 from analysis.subtypes.classifier import fit
 from analysis.subtypes.scaling import rank_samples
+from analysis.subtypes.scores import scored, tally
 from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import EXTERNAL, Outcome, call_samples
+from analysis.subtypes.validation import EXTERNAL, NOT_SCORED, Outcome, call_samples
 from analysis.wording import count, listing
 
 FEWEST_SHARED_GENES = 10
+COUNTED_IN = "counted in "
+NONE_SCORED = "Each sample is unlabelled, of a class that the tree does not know, or already in training."
 
 
-def check_comparable(training: Cohort, external: Cohort) -> None:
+@dataclass(frozen=True, eq=False)
+class ExternalTest:
+    cohort: str
+    outcome: Outcome | None = None
+    caveats: Sequence[str] = ()
+    obstacle: str = ""  # why there is no outcome
+
+
+def _check_comparable(training: Cohort, external: Cohort) -> None:
     if external.samples.empty:
         raise UserError(f"Every sample of {external.name} is left out. Put some back on the Data page.")
     shared = len(training.genes.intersection(external.genes))
@@ -27,22 +46,25 @@ def check_comparable(training: Cohort, external: Cohort) -> None:
             f"against {listing(training.genes[:3])}. Import probe ids with their platform, or choose "
             "another cohort."
         )
-    if len(ratio_scales(training) | ratio_scales(external)) > 1:
+    if len({study.scale == "ratio" for each in (training, external) for study in each.studies.values()}) > 1:
         raise UserError(
             f"{external.name} cannot be put on the scale of {training.name}: log ratios and absolute levels "
             "rank genes differently, and these cohorts mix the two. Choose cohorts of one kind."
         )
 
 
-def ratio_scales(cohort: Cohort) -> set[bool]:
-    return {study.scale == "ratio" for study in cohort.studies.values()}
+def validate_on(shared: tuple[Cohort, Signature | None, SubtypesSettings], external: Cohort) -> ExternalTest:
+    try:
+        return _validate(*shared, external)
+    except UserError as error:
+        return ExternalTest(external.name, None, [f"Not tested on {external.name}. {error}"], str(error))
 
 
-def validate_on(
-    shared: tuple[Cohort, Signature | None, SubtypesSettings], external: Cohort
-) -> tuple[Outcome, list[str]]:
+def _validate(
+    training: Cohort, signature: Signature | None, settings: SubtypesSettings, external: Cohort
+) -> ExternalTest:
     """Repeats of training samples stay in training, so that no call depends on who else is in the cohort."""
-    training, signature, settings = shared
+    _check_comparable(training, external)
     overlap = find_overlap(training, external)
     caveats = [*selection_caveats(external, signature), *overlap_caveats(training, external, overlap)]
     common = training.genes.intersection(external.genes)
@@ -57,6 +79,10 @@ def validate_on(
     )
     model = fit(ranked, training.labels, training.sample_studies, settings, allowed)
     repeats = ("repeats " + overlap).reindex(external.samples.index, fill_value="")
+    if settings.repeats == "once":
+        names = external.sample_names
+        counted = names[counted_for(external.labels, external.sample_studies, specimen_groups(external))]
+        repeats = repeats.mask((repeats == "") & (counted != names), "counted as " + counted)
     sheet = external.samples[["study", "label"]].assign(scheme=EXTERNAL, held_out=external.name, note=repeats)
     unknown = [name for name in external.classes if name not in training.classes]
     if unscored := int(np.isin(external.labels, [*unknown, ""]).sum()):
@@ -65,4 +91,44 @@ def validate_on(
         caveats.append(
             f"Called but not scored: {count(unscored, 'sample')} of {external.name} with {reason}."
         )
-    return call_samples(model, tested, sheet.rename_axis("sample").reset_index()), caveats
+    outcome = call_samples(model, tested, sheet.rename_axis("sample").reset_index())
+    return ExternalTest(external.name, outcome, caveats)
+
+
+def by_cohort(calls: pd.DataFrame, tests: Sequence[ExternalTest], methods: pd.DataFrame) -> pd.DataFrame:
+    """A row for each cohort and method. One with no score has an n of 0, and a `note` that says why."""
+    keys = ["cohort", "predictor", "genes"]
+    calls = calls[calls["scheme"] == EXTERNAL].rename(columns={"held_out": "cohort"})
+    classes = scored(calls).groupby(keys)["label"].agg(lambda labels: ", ".join(in_class_order(labels)))
+    table = pd.DataFrame(
+        {"cohort": [test.cohort for test in tests], "note": [test.obstacle for test in tests]}, dtype=str
+    )
+    table = (
+        table.merge(methods, "cross")
+        .merge(tally(calls, keys), "left")
+        .join(classes.rename("classes"), on=keys)
+    )
+    withheld = table[keys].join(calls.groupby(keys)["withheld"].max(), on=keys)["withheld"]
+    counts = ["n", "correct", "unclassified"]
+    table[counts] = table[counts].fillna(0).astype(int)
+    table["note"] = [
+        "" if n else obstacle or (f"Not measurable: {why}." if why else NONE_SCORED)
+        for n, obstacle, why in zip(table["n"], table["note"], withheld, strict=True)
+    ]
+    table = table.rename(columns={"low": "accuracy_low", "high": "accuracy_high"})
+    first = ["cohort", "n", "correct", "accuracy", "accuracy_low", "accuracy_high"]
+    return table[[*first, "unclassified", "classes", "predictor", "genes", "note"]]
+
+
+def pooled_once(calls: pd.DataFrame, cohorts: Sequence[Cohort]) -> pd.DataFrame:
+    """Where cohorts share a specimen and its label, only the first scores it in their total."""
+    notes = pd.Series("", calls.index)
+    for earlier, later in combinations(cohorts, 2):
+        overlap = find_overlap(earlier, later)
+        labels = earlier.samples.loc[overlap, "label"].to_numpy()
+        same = overlap.index[later.samples.loc[overlap.index, "label"] == labels]
+        again = (calls["scheme"] == EXTERNAL) & (calls["held_out"] == later.name) & calls["sample"].isin(same)
+        notes[again & (calls["outcome"] != NOT_SCORED)] = COUNTED_IN + earlier.name
+    return calls.assign(
+        outcome=calls["outcome"].mask(notes != "", NOT_SCORED), note=calls["note"].mask(notes != "", notes)
+    )

@@ -16,6 +16,11 @@ class Rule:
     t: Floats
     variance: float  # of the compound covariate within a side
 
+    @property
+    def tells_apart(self) -> bool:
+        """With no gene that differs, beyond rounding, any call would be a guess."""
+        return bool((self.difference**2 > LEAST_VARIANCE).any())
+
     def nearer_first(self, values: Floats) -> Mask:
         return self._project(values, self.difference) >= 0
 

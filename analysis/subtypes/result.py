@@ -10,6 +10,8 @@ from analysis.subtypes.screening import Step
 from analysis.subtypes.settings import SubtypesSettings
 from analysis.subtypes.tree import Split
 
+CIRCULAR = "circular"
+
 
 @dataclass(frozen=True, eq=False)
 class NodeSummary:
@@ -42,7 +44,8 @@ class SubtypesResult:
     nodes: tuple[NodeSummary, ...]  # parents before their children
     calls: pd.DataFrame  # every held-out call: a row per scheme, sample, predictor and signature size
     node_accuracy: pd.DataFrame  # scheme, predictor, genes, node, n, correct
-    doubts: dict[str, str]  # by scheme, a few words on why its accuracy cannot be taken at face value
+    external: pd.DataFrame  # a row per external cohort, predictor and signature size
+    doubts: dict[str, str]  # by scheme, CIRCULAR if the labels of its samples chose the gene set
     origin: Signature  # what the nodes' signatures have in common
     settings: SubtypesSettings
     caveats: tuple[str, ...]

@@ -5,50 +5,41 @@ import pandas as pd
 
 from analysis.cohort.folds import specimen_groups
 from analysis.cohort.model import Cohort
-from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.selection.subset import chosen_genes, chosen_samples, included, match_names, selection_caveats
 from analysis.signature.model import Signature
 from analysis.signature.origin import chose_genes, origin
-from analysis.subtypes.caveats import (
-    left_out_caveats,
-    node_caveats,
-    study_alone_caveats,
-    study_trial_caveats,
-    training_caveats,
-)
+from analysis.statistics.guessing import parted_by_study
+from analysis.subtypes.caveats import node_caveats, study_trial_caveats, training_caveats, unscored_caveats
 from analysis.subtypes.classifier import Model, Node
-from analysis.subtypes.external import check_comparable, validate_on
+from analysis.subtypes.confounding import node_accuracy, withhold
+from analysis.subtypes.external import by_cohort, pooled_once, validate_on
 from analysis.subtypes.overview import cluster_studies, scale_samples
-from analysis.subtypes.result import NodeSummary, SubtypesResult
+from analysis.subtypes.result import CIRCULAR, NodeSummary, SubtypesResult
 from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.scores import METHOD
 from analysis.subtypes.settings import SubtypesSettings
+from analysis.subtypes.training_set import training_set
 from analysis.subtypes.validation import (
     EXTERNAL,
-    FEWEST_SPECIMENS,
     K_FOLD,
     STUDY_OUT,
     Training,
     k_fold_trials,
-    learnable,
     run_trial,
     study_trials,
 )
-from analysis.wording import listing
 from analysis.work import Work
 
 
 def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> SubtypesResult:
     chosen = inputs.cohort.take(samples=chosen_samples(inputs.cohort, settings))
-    cohort = _learnable_part(chosen)
+    cohort, omissions = training_set(chosen, settings)
     settings = _resolved(settings, cohort)
-    externals = [included(external) for external in {each.name: each for each in inputs.external}.values()]
-    for external in externals:
-        check_comparable(cohort, external)
+    externals = {each.name: included(each) for each in inputs.external}
 
     work.report("Fitting the tree")
-    labels, studies, groups = cohort.labels, cohort.sample_studies, specimen_groups(cohort)
+    labels, studies = cohort.labels, cohort.sample_studies
+    groups = specimen_groups(chosen)[chosen.samples.index.isin(cohort.samples.index)]
     allowed = chosen_genes(cohort, inputs.signature)
     training = Training(rank_samples(cohort.values), cohort.sample_names, labels, studies, allowed, settings)
     model = training.fit(np.arange(len(labels)))
@@ -58,21 +49,37 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
     outcomes = work.map(
         "Cross-validating", run_trial, training, k_fold_trials(labels, groups, settings) + by_study
     )
-    outside = work.map(
-        "Testing external cohorts", validate_on, (cohort, inputs.signature, settings), externals
+    tests = work.map(
+        "Testing external cohorts",
+        validate_on,
+        (cohort, inputs.signature, settings),
+        list(externals.values()),
     )
-    outcomes += [outcome for outcome, _ in outside]
-    node_counts = pd.concat([outcome.nodes for outcome in outcomes])
-    node_accuracy = node_counts.groupby([*METHOD, "node"], sort=False).sum().reset_index()
-    by_study_alone = study_alone_caveats(nodes, node_accuracy, settings)
+    outcomes += [test.outcome for test in tests if test.outcome]
+    tested = [externals[test.cohort] for test in tests if test.outcome]
+
+    used = np.unique(np.concatenate([node.genes for node in model.nodes]))
+    parted = parted_by_study(model.values(training.ranked, used, studies), labels, studies)
+    calls = withhold(pd.concat([outcome.calls for outcome in outcomes], ignore_index=True), parted)
+    external = by_cohort(calls, tests, calls[["predictor", "genes"]].drop_duplicates())
+    if settings.repeats == "once":
+        calls = pooled_once(calls, tested)
+    turns = pd.concat([outcome.turns for outcome in outcomes], ignore_index=True)
+    circular = [each.name for each in tested if _is_circular(each, inputs.signature)]
+
+    shown = external[
+        external["cohort"].isin([each.name for each in tested]) & (external["genes"] == settings.node_genes)
+    ]
+    unscored = shown[(shown["n"] == 0) & (shown["predictor"] == "centroid")]
 
     work.report("Clustering the studies")
     offered = cohort.take(genes=allowed)
     caveats = [
         *selection_caveats(cohort, inputs.signature),
-        *by_study_alone,
-        *(caveat for _, found in outside for caveat in found),
-        *left_out_caveats(chosen, cohort),
+        *(caveat for test in tests for caveat in test.caveats),
+        *(f"No score for {row.cohort}. {row.note}" for row in unscored.itertuples()),
+        *omissions,
+        *unscored_caveats(calls),
         *training_caveats(cohort, len(offered.genes), settings),
         *study_trial_caveats(cohort, by_study),
         *node_caveats(nodes, sorted(set(studies))),
@@ -84,30 +91,17 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
         mds=scale_samples(offered),
         clusterings=tuple(cluster_studies(offered, settings)),
         nodes=nodes,
-        calls=pd.concat([outcome.calls for outcome in outcomes], ignore_index=True),
-        node_accuracy=node_accuracy,
-        doubts=_doubts(cohort, externals, inputs.signature, bool(by_study_alone)),
+        calls=calls,
+        node_accuracy=node_accuracy(turns, calls, parted),
+        external=external.assign(doubt=np.where(external["cohort"].isin(circular), CIRCULAR, "")),
+        doubts=dict.fromkeys(
+            [K_FOLD, STUDY_OUT] * _is_circular(cohort, inputs.signature) + [EXTERNAL] * bool(circular),
+            CIRCULAR,
+        ),
         origin=origin(inputs, cohort.samples.index.tolist()),
         settings=settings,
         caveats=tuple(dict.fromkeys(caveats)),
     )
-
-
-def _learnable_part(chosen: Cohort) -> Cohort:
-    groups = specimen_groups(chosen)
-    cohort = chosen.take(samples=learnable(chosen.labels, groups))
-    if len(cohort.classes) < 2:
-        found = listing(f"{len(set(groups[chosen.labels == name])):,} {name}" for name in chosen.classes)
-        raise UserError(
-            f"The tree needs two classes of at least {FEWEST_SPECIMENS} specimens each, and these samples "
-            f"have {found or 'no labels'}. Twins and samples of one patient count once. Widen the class "
-            "or study filter, or label samples on the Data page."
-        )
-    if len(cohort.genes) < 2:
-        raise UserError(
-            f"{cohort.name} has one gene, and a signature is made of pairs. Choose another cohort."
-        )
-    return cohort
 
 
 def _resolved(settings: SubtypesSettings, cohort: Cohort) -> SubtypesSettings:
@@ -118,14 +112,8 @@ def _resolved(settings: SubtypesSettings, cohort: Cohort) -> SubtypesSettings:
     return settings.model_copy(update={"correction": correction, "reference_study": reference})
 
 
-def _doubts(
-    cohort: Cohort, externals: list[Cohort], gene_set: Signature | None, follows_study: bool
-) -> dict[str, str]:
-    doubts = {K_FOLD: "study alone could give this"} if follows_study else {}
-    for scheme, tested in {K_FOLD: [cohort], STUDY_OUT: [cohort], EXTERNAL: externals}.items():
-        if any(chose_genes(each, gene_set).any() for each in tested):
-            doubts[scheme] = "circular"
-    return doubts
+def _is_circular(tested: Cohort, gene_set: Signature | None) -> bool:
+    return bool(chose_genes(tested, gene_set).any())
 
 
 def _summarise(node: Node, model: Model, training: Training, cohort: Cohort) -> NodeSummary:

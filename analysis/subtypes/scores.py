@@ -32,6 +32,17 @@ def tally(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return table.assign(accuracy=table[CORRECT] / table["n"], low=bounds[:, 0], high=bounds[:, 1])
 
 
+def by_method(calls: pd.DataFrame) -> pd.DataFrame:
+    """A row for every scheme, predictor and size. One that is `withheld` has an n of 0 and no accuracy."""
+    table = (
+        calls.groupby(METHOD, sort=False)["withheld"].max().reset_index().merge(tally(calls, METHOD), "left")
+    )
+    counts = ["n", CORRECT, UNCLASSIFIED, WRONG]
+    table[counts] = table[counts].fillna(0).astype(int)
+    table["withheld"] = table.pop("withheld").where(table["n"] == 0, "")
+    return table[(table["n"] > 0) | (table["withheld"] != "")]
+
+
 def per_class(calls: pd.DataFrame) -> pd.DataFrame:
     """Each class and then the total, for the calls of one method."""
     classes = tally(calls, ["label"]).set_index("label")

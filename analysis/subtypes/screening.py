@@ -1,18 +1,21 @@
 """The genes that a node may choose from: they vary, agree between studies, and differ between its sides."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 
 from analysis.arrays import Floats, Integers, Mask, Texts
+from analysis.statistics.study_fit import StudyFit
 from analysis.subtypes.integrative import Correlations
 from analysis.subtypes.rank_product import rank_product
 from analysis.subtypes.settings import SubtypesSettings
 from analysis.subtypes.tree import Classes, Split
 
 VARIATION, INTEGRATIVE, RANK_PRODUCT = "Vary in each study", "Integrative correlation", "Rank product"
+BEYOND_STUDY = "Differ beyond study"
+MOST_STUDY_SHARE = 0.25  # of a gene's difference between the sides
 INTEGRATIVE_EDGES = np.linspace(-1, 1, 41)
 RESERVE = 4  # when too few genes pass a step, this many signatures' worth go on, so that pairs have a choice
 FEWEST_TO_FILTER = 6  # samples of a study; fewer say little about a gene's spread or its correlations
@@ -48,6 +51,7 @@ class Screen:
         self, values: Floats, labels: Texts, studies: Texts, settings: SubtypesSettings, allowed: Mask | None
     ) -> None:
         self.settings = settings
+        self._whole = values, labels, studies
         self.allowed = np.arange(len(values)) if allowed is None else np.flatnonzero(allowed)
         members = {study: np.flatnonzero(studies == study) for study in sorted(set(studies))}
         self.values = {study: values.take(columns, axis=1) for study, columns in members.items()}
@@ -83,10 +87,30 @@ class Screen:
         counts = np.histogram(integrative, INTEGRATIVE_EDGES)[0]
         kept = narrow(INTEGRATIVE, genes, integrative - self.settings.min_integrative)
         genes, integrative = genes[kept], integrative[kept]
+        if (margin := self._beyond_study(split, with_both)) is not None:
+            kept = narrow(BEYOND_STUDY, genes, margin[genes])
+            genes, integrative = genes[kept], integrative[kept]
         p, pfp = self._rank_product(genes, with_both, split)
         # A pfp is never below its p, so one comparison holds both to the limit.
         kept = narrow(RANK_PRODUCT, genes, self.settings.max_pfp - pfp)
         return Screened(genes[kept], integrative[kept], p[kept], pfp[kept], steps, counts, tuple(with_both))
+
+    def _beyond_study(self, split: Split, with_both: list[str]) -> Floats | None:
+        """A study with one side brings its own genes along. The classes that it shares with others show which."""
+        _, labels, studies = self._whole
+        first, second = np.isin(labels, split.first), np.isin(labels, split.second)
+        if set(studies[first | second]) == set(with_both):
+            return None
+        if (found := self._study_fit.difference(first, second)) is None:
+            return np.full(len(self._whole[0]), np.nan)
+        share = np.abs(found.observed - found.within_studies) / (np.abs(found.observed) + 1e-6)
+        margin = 1 - share / MOST_STUDY_SHARE
+        # With no rank product to follow, nothing else asks whether the sides differ at all.
+        return margin if with_both else np.minimum(margin, found.evidence - 1)
+
+    @cached_property
+    def _study_fit(self) -> StudyFit:
+        return StudyFit(*self._whole)
 
     def _filtering_studies(self, split: Split, with_both: list[str]) -> list[str]:
         """A study without both sides need not show a marker varying, so by default it has no veto."""

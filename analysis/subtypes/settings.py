@@ -1,4 +1,4 @@
-"""Settings of the subtype classifier. The defaults are the 2011 paper's, but for which studies filter."""
+"""Settings of the subtype classifier. The defaults are the 2011 paper's, but for repeats and which studies filter."""
 
 from typing import Any, ClassVar, Literal
 
@@ -15,7 +15,12 @@ PREDICTOR_NAMES: dict[Predictor, str] = {
 
 
 class SubtypesSettings(Selection):
-    PAPER: ClassVar[dict[str, Any]] = {**Selection.PAPER, "correction": "none", "filter_studies": "all"}
+    PAPER: ClassVar[dict[str, Any]] = {
+        **Selection.PAPER,
+        "correction": "none",
+        "filter_studies": "all",
+        "repeats": "all",
+    }
 
     correction: Literal["auto", "labels", "blind", "none"] = Field(
         "auto",
@@ -35,6 +40,11 @@ class SubtypesSettings(Selection):
     )
     folds: int = Field(
         10, ge=2, le=50, title="Folds", description="Each fold is held out once, and every step refitted."
+    )
+    repeats: Literal["once", "all"] = Field(
+        "once",
+        title="Repeated specimens",
+        description="Count twins, and one patient's samples of one class, once or all of them.",
     )
     filter_fold: float = Field(
         1.5,

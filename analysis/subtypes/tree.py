@@ -1,6 +1,7 @@
 """The shape of the tree: which classes each node tells apart."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -31,32 +32,41 @@ PAPER_TREE = (
 )
 
 
-def follows_paper(classes: Classes) -> bool:
-    return set(classes) <= set(PAPER_TREE[0].classes)
+def papers_classes(classes: Classes) -> Classes:
+    return _among(PAPER_TREE[0].classes, classes)
 
 
 def grow_tree(values: Floats, labels: Texts) -> list[Split]:
-    """The paper's tree for its four subtypes or some of them, else one from the data. Parents come first."""
+    """Ward's clustering of the class centroids, held to the paper's tree for its subtypes. Parents come first.
+
+    Normal tissue joins those subtypes last, so that the first question is whether there is a tumour.
+    """
     classes = tuple(in_class_order(labels))
-    if follows_paper(classes):
-        pruned = [Split(_among(split.first, classes), _among(split.second, classes)) for split in PAPER_TREE]
-        return [split for split in pruned if split.first and split.second]
-    return _cluster_centroids(values, labels, classes)
+    members = np.array([labels == name for name in classes], np.float32)
+    centroids = (members @ values.T / members.sum(axis=1, keepdims=True)).astype(np.float64)
+    products = centroids @ centroids.T
+    renal = papers_classes(classes)
+    clades = {_among(split.classes, renal) for split in PAPER_TREE}
+
+    def cost(split: Split) -> tuple[bool, float]:
+        first, second = (np.array([name in side for name in classes]) for side in (split.first, split.second))
+        contrast = first / first.sum() - second / second.sum()
+        ward = contrast @ products @ contrast / (1 / first.sum() + 1 / second.sum())
+        return bool(renal) and "normal" in split.classes, ward
+
+    def keeps_to_paper(split: Split) -> bool:
+        on_both_sides = papers_classes(split.first) and papers_classes(split.second)
+        return not on_both_sides or _among(split.classes, renal) in clades
+
+    branches: list[Classes] = [(name,) for name in classes]
+    splits = []
+    while len(branches) > 1:
+        split = min(filter(keeps_to_paper, (Split(*pair) for pair in combinations(branches, 2))), key=cost)
+        splits.append(split)
+        branches[branches.index(split.first)] = _among(split.classes, classes)
+        branches.remove(split.second)
+    return sorted(splits, key=lambda split: (classes.index(split.first[0]), -len(split.classes)))
 
 
 def _among(side: Classes, classes: Classes) -> Classes:
     return tuple(name for name in classes if name in side)
-
-
-def _cluster_centroids(values: Floats, labels: Texts, classes: Classes) -> list[Split]:
-    from scipy.cluster.hierarchy import linkage
-
-    members = np.array([labels == name for name in classes], np.float32)
-    centroids = members @ values.T / members.sum(axis=1, keepdims=True)
-    branches: list[Classes] = [(name,) for name in classes]
-    splits = []
-    for merged in linkage(centroids, "ward")[:, :2].astype(int):
-        sides = sorted((branches[index] for index in merged), key=lambda side: classes.index(side[0]))
-        splits.append(Split(*sides))
-        branches.append(_among(splits[-1].classes, classes))
-    return sorted(splits, key=lambda split: (classes.index(split.first[0]), -len(split.classes)))

@@ -1,5 +1,6 @@
 """Trials of the tree. Each fits every step on its training samples alone, then calls the held-out ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -49,7 +50,7 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Outcome:
     calls: pd.DataFrame  # a row per sample, predictor and signature size
-    nodes: pd.DataFrame  # how each node did on the samples of its own classes
+    turns: pd.DataFrame  # a row per node too, for the scored samples of its classes: whether it was right
 
 
 def learnable(labels: Texts, groups: Integers) -> Mask:
@@ -97,15 +98,17 @@ def call_samples(model: Model, ranked: Ranked, sheet: pd.DataFrame) -> Outcome:
     )
     # Only within the training studies does a study's name say which correction a sample needs.
     studies = sheet["study"].to_numpy(object) if scheme == K_FOLD else None
-    calls, nodes = [], []
+    calls, turns = [], []
     for predictor, size in product(PREDICTOR_NAMES, root.rules):
         made = predict(model, ranked, size, predictor, studies)
         key = {"predictor": predictor, "genes": size}
         calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, len(root.split.classes))))
-        nodes += [{"scheme": scheme, **key, **row} for row in _score_nodes(made, labels, notes == "")]
+        turns += [key | columns for columns in _score_turns(made, labels, notes == "")]
     repeated = sheet.drop(columns="note").iloc[np.tile(np.arange(len(sheet)), len(calls))]
     table = repeated.reset_index(drop=True).join(pd.concat(calls, ignore_index=True))
-    return Outcome(table, pd.DataFrame(nodes))
+    by_node = pd.concat(map(pd.DataFrame, turns), ignore_index=True)
+    who = sheet.drop(columns="note").iloc[by_node.pop("row")].reset_index(drop=True)
+    return Outcome(table, who.join(by_node))
 
 
 def _score_calls(made: Calls, labels: Texts, notes: Texts, classes: int) -> dict[str, object]:
@@ -123,10 +126,8 @@ def _score_calls(made: Calls, labels: Texts, notes: Texts, classes: int) -> dict
     }
 
 
-def _score_nodes(made: Calls, labels: Texts, scored: Mask) -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
+def _score_turns(made: Calls, labels: Texts, scored: Mask) -> Iterator[dict[str, object]]:
     for split, turns in made.turns.items():
-        inside = scored & np.isin(labels, split.classes)
+        rows = np.flatnonzero(scored & np.isin(labels, split.classes))
         right = turns == np.where(np.isin(labels, split.first), 1, -1)
-        rows.append({"node": split.name, "n": int(inside.sum()), "correct": int(right[inside].sum())})
-    return rows
+        yield {"split": split, "row": rows, "right": right[rows]}

@@ -33,7 +33,7 @@ def case_charts(reference: Reference, evidence: Evidence) -> dict[str, Chart | s
 
 def reference_charts(reference: Reference) -> dict[str, Chart | str]:
     samples, classes = reference.samples, list(reference.classes)
-    counts = pd.crosstab(samples["label"], samples["held_out"]).reindex(
+    counts = pd.crosstab(reference.scored["label"], reference.scored["held_out"]).reindex(
         index=classes, columns=classes, fill_value=0
     )
     return {
@@ -43,7 +43,9 @@ def reference_charts(reference: Reference) -> dict[str, Chart | str]:
             "Each dot is a sample, on a UMAP of the most variable genes.",
             samples[["label", "x", "y"]].reset_index(),
         ),
-        "held-out": confusion_chart(counts, "The class of each sample when left out", reference.summary),
+        "held-out": reference.summary
+        if reference.unmeasurable
+        else confusion_chart(counts, "The class of each sample when left out", reference.summary),
     }
 
 

@@ -42,6 +42,7 @@ class Finding:
     key_figures: Sequence[tuple[str, str]] = ()
     text: Sequence[str] = ()  # paragraphs after the summary
     is_main: bool = True  # its summary is part of the report's
+    folded: Sequence[Figure | Excerpt] = ()  # further exhibits, a click away
 
 
 @dataclass(frozen=True)

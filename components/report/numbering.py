@@ -53,6 +53,7 @@ class NumberedChapter:
     number: int
     chapter: Chapter
     exhibits: list[NumberedFigure | NumberedTable] = field(default_factory=list)
+    folded: list[NumberedFigure | NumberedTable] = field(default_factory=list)
     absences: list[str] = field(default_factory=list)  # why a panel or table is missing
 
 
@@ -75,7 +76,7 @@ class Numbered:
         return {each.file: each.table for each in self._exhibits() if isinstance(each, NumberedTable)}
 
     def _exhibits(self) -> list[NumberedFigure | NumberedTable]:
-        return [exhibit for chapter in self.chapters for exhibit in chapter.exhibits]
+        return [exhibit for chapter in self.chapters for exhibit in (*chapter.exhibits, *chapter.folded)]
 
 
 def number(document: Document) -> Numbered:
@@ -83,13 +84,16 @@ def number(document: Document) -> Numbered:
 
     def numbered(chapter: Chapter) -> NumberedChapter:
         result = NumberedChapter(next(chapters), chapter)
-        for exhibit in chapter.finding.exhibits if isinstance(chapter.finding, Finding) else ():
+        if not isinstance(finding := chapter.finding, Finding):
+            return result
+        for place, exhibit in enumerate([*finding.exhibits, *finding.folded]):
+            shelf = result.exhibits if place < len(finding.exhibits) else result.folded
             contents = exhibit.contents
             result.absences.extend(each for each in contents if isinstance(each, str))
             if isinstance(exhibit, Figure) and any(isinstance(each, Chart) for each in contents):
-                result.exhibits.append(_figure(exhibit, next(figures), document.simulated))
+                shelf.append(_figure(exhibit, next(figures), document.simulated))
             if isinstance(exhibit, Excerpt) and isinstance(exhibit.table, Table):
-                result.exhibits.append(_table(exhibit, exhibit.table, next(tables)))
+                shelf.append(_table(exhibit, exhibit.table, next(tables)))
         return result
 
     return Numbered(document, {part.title: list(map(numbered, part.chapters)) for part in document.parts})

@@ -5,9 +5,8 @@ import pandas as pd
 from analysis.cohort.labels import in_class_order
 from analysis.cohort.model import Cohort
 from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.scores import tally
+from analysis.subtypes.screening import MOST_STUDY_SHARE
 from analysis.subtypes.settings import Predictor
-from analysis.subtypes.validation import EXTERNAL, K_FOLD
 from analysis.wording import count, listing
 from components.captions import corrected
 from components.chart import Chart
@@ -18,7 +17,16 @@ from components.subtypes.accuracy import accuracy_chart, scheme_confusion
 from components.subtypes.charts import node_charts, subtype_tables
 from components.subtypes.studies import mds_chart, study_dendrogram
 from components.subtypes.tree import tree_chart
-from components.subtypes.words import SCHEME_NAMES, doubts, key_figures, method, scheme_phrase, shown_calls
+from components.subtypes.words import (
+    NO_SCORE,
+    SCHEME_NAMES,
+    cohort_scores,
+    headline,
+    method,
+    quoted_scheme,
+    scheme_phrase,
+    shown_scores,
+)
 from components.table import Table
 from components.theme import class_colours
 
@@ -67,24 +75,29 @@ def tree(result: SubtypesResult, cohort: Cohort) -> Finding:
         method=f"Each sample was mapped by rank onto one distribution{correction}. At each node, a gene "
         f"had to lie {settings.filter_fold:g}-fold from its median in {settings.filter_share:.0%} of the samples of "
         f"each {filtering}, reach an integrative correlation of {settings.min_integrative:g} between studies that "
-        f"share two classes, and have a rank-product p and pfp under {settings.max_pfp:g}. Greedy pairs then chose "
-        f"{len(nodes[0].genes)} genes. A node's figure shows any step that its studies did not allow, or that too few "
-        "genes passed.",
+        f"share two classes, and have a rank-product p and pfp under {settings.max_pfp:g}. Where a study held one "
+        f"side only, at most {MOST_STUDY_SHARE:.0%} of the gene's difference could be due to study. "
+        f"Greedy pairs then chose {len(nodes[0].genes)} genes. A node's figure shows any step that its studies did "
+        "not allow, or that too few genes passed.",
         is_main=False,
     )
 
 
 def accuracy(result: SubtypesResult, *, simulated: bool) -> Finding:
     settings, tables = result.settings, subtype_tables(result, PREDICTOR, simulated=simulated)
-    confusions = [scheme_confusion(result, scheme, PREDICTOR) for scheme in SCHEME_NAMES]
-    charts = [*(chart for chart in confusions if isinstance(chart, Chart)), accuracy_chart(result, PREDICTOR)]
+    scheme = quoted_scheme(result, PREDICTOR)
+    confusions = {each: scheme_confusion(result, each, PREDICTOR) for each in SCHEME_NAMES}
+    quoted = [confusions.pop(scheme)] if scheme else []
+    others = [
+        each for each in (*confusions.values(), accuracy_chart(result, PREDICTOR)) if isinstance(each, Chart)
+    ]
+    tables = {name: table for name, table in tables.items() if table != NO_SCORE}
     return Finding(
-        _accuracy_summary(result) + doubts(result, [K_FOLD, EXTERNAL]),
+        _accuracy_summary(result),
         [
-            Figure("accuracy", "Held-out calls", in_pairs(charts)),
-            Excerpt("correct-by-class", tables["table-2"]),
-            Excerpt("errors-by-size", tables["table-3"]),
-            Excerpt("mistakes", tables["mistakes"], MOST_MISTAKES),
+            Excerpt("external-cohorts", tables.get("external")),
+            Figure("accuracy", "Held-out calls", [quoted]),
+            Excerpt("mistakes", tables.get("mistakes"), MOST_MISTAKES),
         ],
         result.caveats,
         method=f"{method(result, PREDICTOR)} made the calls shown. The Bayesian compound covariate predictor, "
@@ -93,20 +106,26 @@ def accuracy(result: SubtypesResult, *, simulated: bool) -> Finding:
         f"wrong if any step is. Cross-validation (seed {settings.seed}) repeats every step from the filter on in each "
         "fold. For another cohort the tree is refitted on the shared genes, and repeats of training specimens "
         "are not scored.",
-        key_figures=key_figures(result, PREDICTOR),
+        key_figures=[headline(result, PREDICTOR)],
+        folded=[
+            Figure("other-accuracies", "Held-out calls by scheme and class", in_pairs(others)),
+            Excerpt("correct-by-class", tables.get("table-2")),
+            Excerpt("errors-by-size", tables.get("table-3")),
+            Excerpt("correct-by-node", tables["nodes"]),
+        ],
     )
 
 
 def _accuracy_summary(result: SubtypesResult) -> str:
-    scores = {
-        row["scheme"]: share_text(row["correct"], row["n"])
-        for row in tally(shown_calls(result, PREDICTOR), ["scheme"]).to_dict("records")
-    }
-    classes = listing(in_class_order(result.samples["label"]))
-    summary = f"A tree for {classes} calls {scores[K_FOLD]} right {scheme_phrase(result, K_FOLD)}"
-    if EXTERNAL in scores:
-        return f"{summary}, and {scores[EXTERNAL]} of those it can score {scheme_phrase(result, EXTERNAL)}."
-    return f"{summary}."
+    classes, scheme = listing(in_class_order(result.samples["label"])), quoted_scheme(result, PREDICTOR)
+    if scheme is None:
+        return f"The accuracy of a tree for {classes} cannot be measured. {headline(result, PREDICTOR)[1]}"
+    row = shown_scores(result, PREDICTOR).to_dict("index")[scheme]
+    only = f", scoring only {listing(row['classes'])}" * (listing(row["classes"]) != classes)
+    cohorts = cohort_scores(result, PREDICTOR)
+    each = f" By cohort, {'; '.join(cohorts)}." * (len(cohorts) > 1)
+    score = share_text(row["correct"], row["n"])
+    return f"A tree for {classes} calls {score} right {scheme_phrase(result, scheme)}{only}.{each}"
 
 
 def _node_genes(result: SubtypesResult) -> Table:

@@ -11,7 +11,18 @@ from analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, STUDY_OUT
 from components.chart import Chart
 from components.confusion import confusion_chart
 from components.legend import legend_key
-from components.subtypes.words import SCHEME_NAMES, doubts, method, scheme_phrase, shown_calls
+from components.subtypes.words import (
+    NO_SCORE,
+    SCHEME_NAMES,
+    doubts,
+    fraction,
+    interval,
+    method,
+    scheme_phrase,
+    shown_calls,
+    shown_external,
+    shown_scores,
+)
 from components.table import Table
 from components.theme import CATEGORY_COLOURS, escape, shortened
 
@@ -28,16 +39,22 @@ SYMBOLS = ("circle", "square", "diamond")
 def scheme_confusion(result: SubtypesResult, scheme: str, predictor: Predictor) -> Chart | str:
     calls = scored(shown_calls(result, predictor), scheme=scheme)
     if calls.empty:
+        if why := shown_scores(result, predictor)["withheld"].get(scheme):
+            return f"{TITLES[scheme]} has no score: {why}."
         if (result.calls["scheme"] == scheme).any():
             return "No sample could be scored: each is unlabelled, of another class, or already in training."
+        if scheme == EXTERNAL and len(result.external):
+            return "No external cohort could be used."
         return WHY_NONE[scheme]
     caption = f"{method(result, predictor)}, {scheme_phrase(result, scheme)}.{doubts(result, [scheme])}"
     counts = confusion(calls, result.samples["label"])
     return confusion_chart(counts[counts.any(axis=1)], TITLES[scheme], caption)
 
 
-def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart:
+def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart | str:
     calls = shown_calls(result, predictor)
+    if calls.empty:
+        return NO_SCORE
     tables = {scheme: per_class(part) for scheme, part in calls.groupby("scheme", sort=False)}
     rows = [*in_class_order(calls["label"]), TOTAL]
     traces = []
@@ -82,11 +99,32 @@ def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart:
     return Chart(go.Figure(traces, layout), "Accuracy by class", caption, data, 90 + 44 * len(rows))
 
 
+def external_table(result: SubtypesResult, predictor: Predictor) -> Table | None:
+    rows = shown_external(result, predictor)
+    if rows.empty:
+        return None
+    table = rows[["cohort"]].assign(
+        correct=list(map(fraction, rows["correct"], rows["n"])),
+        interval=list(map(interval, rows["accuracy_low"], rows["accuracy_high"])),
+        classes=rows["classes"].fillna(""),
+    )
+    # Why a cohort could not be used is too long for a cell, and is among the caveats.
+    notes = rows["doubt"].str.capitalize().mask(rows["n"] == 0, "No score; see the notes")
+    return Table(
+        table.assign(note=notes) if notes.any() else table,
+        "External cohorts",
+        f"{method(result, predictor)}. Each sample is called alone, by a tree that never saw its cohort.",
+        headers={"interval": "95% interval", "classes": "Classes scored"},
+    )
+
+
 def mistakes_table(result: SubtypesResult, predictor: Predictor) -> Table | str:
     calls = shown_calls(result, predictor)
+    if calls.empty:
+        return NO_SCORE
     missed = calls[calls["outcome"] != CORRECT]
     if missed.empty:
-        return "Every held-out sample was called correctly."
+        return "Every scored sample was called correctly."
     table = missed.assign(
         call=missed["call"].mask(missed["narrowed_to"] != "", missed["narrowed_to"]),
         scheme=missed["scheme"].map(SCHEME_NAMES),

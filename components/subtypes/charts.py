@@ -5,11 +5,11 @@ from analysis.subtypes.result import NodeSummary, SubtypesResult
 from analysis.subtypes.settings import Predictor
 from components.chart import Chart
 from components.colouring import by_class, by_study
-from components.subtypes.accuracy import accuracy_chart, mistakes_table, scheme_confusion
+from components.subtypes.accuracy import accuracy_chart, external_table, mistakes_table, scheme_confusion
 from components.subtypes.node import integrative_chart, node_heatmap, steps_chart
 from components.subtypes.paper import paper_tables, second_table, third_table
 from components.subtypes.studies import mds_chart, study_dendrogram
-from components.subtypes.tree import tree_chart
+from components.subtypes.tree import node_table, tree_chart
 from components.subtypes.views import SubtypesView
 from components.subtypes.words import SCHEME_NAMES
 from components.table import Table
@@ -50,8 +50,10 @@ def node_charts(result: SubtypesResult, node: NodeSummary, cohort: Cohort) -> Ch
 def subtype_tables(
     result: SubtypesResult, predictor: Predictor, *, simulated: bool
 ) -> dict[str, Table | str]:
-    tables = paper_tables(result, simulated=simulated)
+    tables, external = paper_tables(result, simulated=simulated), external_table(result, predictor)
     return {
+        **({"external": external} if external else {}),
+        "nodes": node_table(result, predictor),
         "mistakes": mistakes_table(result, predictor),
         "table-2": second_table(result, tables["table_2"]),
         "table-3": third_table(result, tables["table_3"]),

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from analysis.cohort.model import Cohort
 from analysis.markers.clustering import cluster_samples
 from analysis.subtypes.result import NodeSummary, SubtypesResult
-from analysis.subtypes.screening import INTEGRATIVE, INTEGRATIVE_EDGES, Step
+from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, INTEGRATIVE_EDGES, MOST_STUDY_SHARE, Step
 from analysis.wording import listing
 from components.chart import Chart
 from components.colouring import by_class, by_study
@@ -62,10 +62,11 @@ def steps_chart(result: SubtypesResult, node: NodeSummary) -> Chart:
     }
     ranked = f"in {listing(node.studies, 4)}" if node.studies else "in any study with both sides"
     agreement = f"integrative correlation of {settings.min_integrative:g} or more; "
+    beyond = f"at most {MOST_STUDY_SHARE:.0%} of the difference due to study; " * (BEYOND_STUDY in node.steps)
     caption = (
         f"Genes left after each step: {settings.filter_share:.0%} of a study's values at least "
         f"{settings.filter_fold:g}-fold from the median; {agreement * (node.steps[INTEGRATIVE].passed is not None)}"
-        f"rank-product p and pfp under {settings.max_pfp:g} {ranked}."
+        f"{beyond}rank-product p and pfp under {settings.max_pfp:g} {ranked}."
     )
     return Chart(go.Figure(bars, layout), f"Genes for {node.split.name}", caption, counts, 230)
 

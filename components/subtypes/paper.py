@@ -6,7 +6,7 @@ from analysis.subtypes.published import CITATION
 from analysis.subtypes.result import SubtypesResult
 from analysis.subtypes.scores import table_2, table_3
 from analysis.subtypes.settings import PREDICTOR_NAMES
-from components.subtypes.words import SCHEME_NAMES, doubts, scheme_phrase
+from components.subtypes.words import NO_SCORE, SCHEME_NAMES, doubts, fraction, interval, scheme_phrase
 from components.table import Table
 
 OTHER_DATA = f"The published figures ({CITATION}) are from other samples, unless these are the paper's."
@@ -20,17 +20,17 @@ def paper_tables(result: SubtypesResult, *, simulated: bool) -> dict[str, pd.Dat
     return tables
 
 
-def second_table(result: SubtypesResult, table: pd.DataFrame) -> Table:
+def second_table(result: SubtypesResult, table: pd.DataFrame) -> Table | str:
+    if table.empty:
+        return NO_SCORE
     studies = table.filter(regex="^n in ")
     shown = pd.concat([table["label"], studies], axis=1).assign(
-        correct=list(map(_fraction, table["correct"], table["n"])),
-        interval=[
-            f"{100 * low:.0f}–{high:.0%}" for low, high in zip(table["low"], table["high"], strict=True)
-        ],
+        correct=list(map(fraction, table["correct"], table["n"])),
+        interval=list(map(interval, table["low"], table["high"])),
     )
     caption = f"Nearest centroid on 50 genes per node, {scheme_phrase(result, table['scheme'].iloc[0])}."
     if "paper_n" in table:
-        shown["published"] = list(map(_fraction, table["paper_correct"], table["paper_n"]))
+        shown["published"] = list(map(fraction, table["paper_correct"], table["paper_n"]))
         caption += f" {OTHER_DATA} They are for external validation."
     return Table(
         shown,
@@ -40,8 +40,10 @@ def second_table(result: SubtypesResult, table: pd.DataFrame) -> Table:
     )
 
 
-def third_table(result: SubtypesResult, table: pd.DataFrame) -> Table:
+def third_table(result: SubtypesResult, table: pd.DataFrame) -> Table | str:
     """A row per measure, predictor and size, and a column per scheme."""
+    if table.empty:
+        return NO_SCORE
     rows, is_compared = [], "paper_misclassified_percent" in table
     for measure, rates in (("misclassified", table), ("unclassified", table[table["predictor"] == "bccp"])):
         for (predictor, size), part in rates.groupby(["predictor", "genes"], sort=False):
@@ -50,17 +52,13 @@ def third_table(result: SubtypesResult, table: pd.DataFrame) -> Table:
             row = {"measure": measure.capitalize(), "predictor": PREDICTOR_NAMES[predictor], "genes": size}
             rows.append(row | dict(zip(part["scheme"], cells, strict=True)))
     return Table(
-        pd.DataFrame(rows),
+        pd.DataFrame(rows).fillna("–"),
         "Errors by predictor and signature size",
         "A sample is misclassified if any step sends it the wrong way."
         + f" {OTHER_DATA}" * is_compared
         + doubts(result, table["scheme"].unique()),
         headers=SCHEME_NAMES,
     )
-
-
-def _fraction(correct: int, total: int) -> str:
-    return "–" if pd.isna(total) else f"{correct:,}/{total:,} ({correct / total:.0%})"
 
 
 def _beside(ours: float, published: float | None) -> str:

@@ -7,10 +7,12 @@ import plotly.graph_objects as go
 
 from analysis.subtypes.result import NodeSummary, SubtypesResult
 from analysis.subtypes.settings import Predictor
-from analysis.subtypes.tree import Classes, follows_paper
+from analysis.subtypes.tree import Classes, papers_classes
 from analysis.subtypes.validation import K_FOLD
+from analysis.wording import listing
 from components.chart import Chart
-from components.subtypes.words import doubts, method
+from components.subtypes.words import doubts, fraction, method, scheme_phrase
+from components.table import Table
 from components.theme import ACCENT, INK, MUTED, RULE, WARNING, escape, shortened, text_pixels
 
 LEAF_PIXELS = 52
@@ -30,12 +32,9 @@ def tree_chart(
         _note(places[frozenset([name])], f"<b>{escape(shortened(name, 14))}</b><br>n = {size:,}", INK, 11)
         for name, size in sizes.items()
     ]
-    for node, row in zip(result.nodes, table.to_dict("records"), strict=True):
-        place = places[frozenset(node.split.classes)]
-        accuracy = f"{row['correct'] / row['n']:.0%}" if row["n"] else ""
-        annotations.append(
-            _note(place, accuracy + "*" * row["confounded"], WARNING if row["confounded"] else INK, 15)
-        )
+    for node in result.nodes:
+        if not node.studies:
+            annotations.append(_note(places[frozenset(node.split.classes)], "*", WARNING, 15))
         if depth <= DEEPEST_WITH_GENES:
             annotations += _branch_genes(node, places)
     leaves = go.Scatter(
@@ -53,20 +52,28 @@ def tree_chart(
     }
     traces = [_branches(result.nodes, places), leaves, _nodes(result.nodes, places, picked)]
     height = max(230, LEAF_PIXELS * len(sizes))
-    return Chart(go.Figure(traces, layout), "The tree", _caption(result, predictor, depth), table, height)
+    return Chart(go.Figure(traces, layout), "The tree", _caption(result, depth), table, height)
 
 
-def _caption(result: SubtypesResult, predictor: Predictor, depth: float) -> str:
-    as_published = follows_paper(result.nodes[0].split.classes)
-    sentences = [
-        "The 2011 paper's tree." if as_published else "Classes joined by their centroids.",
-        f"{method(result, predictor)}; beside each node, its k-fold accuracy.",
-    ]
+def node_table(result: SubtypesResult, predictor: Predictor) -> Table:
+    counts = _node_table(result, predictor)
+    table = counts[["node"]].assign(correct=list(map(fraction, counts["correct"], counts["n"])))
+    caption = f"{method(result, predictor)}, {scheme_phrase(result, K_FOLD)}, on the samples of each node's classes."
+    caption += " A node has no score where study alone could give it." * bool((counts["n"] == 0).any())
+    return Table(table, "Accuracy by node", caption + doubts(result, [K_FOLD]), wide=("node",))
+
+
+def _caption(result: SubtypesResult, depth: float) -> str:
+    classes = result.nodes[0].split.classes
+    renal = papers_classes(classes)
+    others = listing(name for name in classes if name not in renal)
+    published = f"The 2011 paper's tree, with {others} added." if others else "The 2011 paper's tree."
+    sentences = [published if len(renal) > 1 else "Classes joined by their centroids."]
     if depth <= DEEPEST_WITH_GENES:
         sentences.append("Each branch names the first signature gene that is higher on it.")
     if any(not node.studies for node in result.nodes):
-        sentences.append("* Confounded with study.")
-    return " ".join(sentences) + doubts(result, [K_FOLD])
+        sentences.append("* No study holds both sides, so the node has no accuracy of its own.")
+    return " ".join(sentences)
 
 
 def _node_table(result: SubtypesResult, predictor: Predictor) -> pd.DataFrame:

@@ -6,12 +6,13 @@ import pandas as pd
 
 from analysis.cohort.labels import in_class_order
 from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.scores import scored, tally
+from analysis.subtypes.scores import by_method, scored
 from analysis.subtypes.settings import PREDICTOR_NAMES, Predictor
 from analysis.subtypes.validation import EXTERNAL, K_FOLD, STUDY_OUT
 from analysis.wording import listing
 from components.captions import corrected
 
+NO_SCORE = "No accuracy can be measured on these samples."
 SCHEME_NAMES = {K_FOLD: "k-fold", STUDY_OUT: "One study out", EXTERNAL: "External"}
 
 
@@ -29,7 +30,8 @@ def scheme_phrase(result: SubtypesResult, scheme: str) -> str:
     held_out = result.calls.loc[result.calls["scheme"] == scheme, "held_out"].unique()
     if scheme == K_FOLD:
         return f"in {len(held_out)}-fold cross-validation"
-    return "leaving one study out" if scheme == STUDY_OUT else f"on {listing(held_out, 3)}"
+    cohorts = result.external.loc[result.external["n"] > 0, "cohort"].unique()
+    return "leaving one study out" if scheme == STUDY_OUT else f"on {listing(cohorts, 3)}"
 
 
 def doubts(result: SubtypesResult, schemes: Iterable[str]) -> str:
@@ -38,18 +40,57 @@ def doubts(result: SubtypesResult, schemes: Iterable[str]) -> str:
     return f" Not to be taken at face value: {listing(doubted)}." if doubted else ""
 
 
-def key_figures(result: SubtypesResult, predictor: Predictor) -> list[tuple[str, str]]:
-    """Accuracy by each scheme. One that scores only some classes says which."""
-    calls, figures = shown_calls(result, predictor), []
-    for row in tally(calls, ["scheme"]).to_dict("records"):
-        only = _coverage(in_class_order(calls.loc[calls["scheme"] == row["scheme"], "label"]), result)
-        undecided = f", {row['unclassified']:,} unclassified" if row["unclassified"] else ""
-        tested = f"{row['correct']:,} of {row['n']:,} {scheme_phrase(result, row['scheme'])}{only}{undecided}"
-        tested += f" ({doubt})" if (doubt := result.doubts.get(row["scheme"])) else ""
-        figures.append(
-            (f"{row['accuracy']:.1%}", f"{tested}; 95% interval {row['low']:.0%} to {row['high']:.0%}")
-        )
-    return figures
+def shown_scores(result: SubtypesResult, predictor: Predictor) -> pd.DataFrame:
+    """By scheme, with the `classes` that it scores."""
+    table, calls = by_method(result.calls), shown_calls(result, predictor)
+    table = table[(table["predictor"] == predictor) & (table["genes"] == result.settings.node_genes)]
+    classes = [in_class_order(calls.loc[calls["scheme"] == scheme, "label"]) for scheme in table["scheme"]]
+    return table.set_index("scheme").assign(classes=pd.Series(classes, table["scheme"], object))
+
+
+def shown_external(result: SubtypesResult, predictor: Predictor) -> pd.DataFrame:
+    table = result.external
+    return table[(table["predictor"] == predictor) & (table["genes"] == result.settings.node_genes)]
+
+
+def quoted_scheme(result: SubtypesResult, predictor: Predictor) -> str | None:
+    """The hardest fair test, whatever its score. Leaving a study out is that only if it scores every class."""
+    classes = shown_scores(result, predictor)["classes"]
+    fewest = {EXTERNAL: 1, STUDY_OUT: len(result.nodes[0].split.classes), K_FOLD: 1}
+    fair = (scheme for scheme in fewest if scheme not in result.doubts)
+    return next((scheme for scheme in fair if len(classes.get(scheme, ())) >= fewest[scheme]), None)
+
+
+def headline(result: SubtypesResult, predictor: Predictor) -> tuple[str, str]:
+    """The one number to quote and what it is, or why there is none."""
+    scores, scheme = shown_scores(result, predictor), quoted_scheme(result, predictor)
+    if scheme is None:
+        why = scores["withheld"].get(K_FOLD) or "the labels of these samples chose the gene set"
+        why = why if K_FOLD in scores.index else "no fold leaves enough samples to learn from"
+        return "Not measurable", f"{why[0].upper()}{why[1:]}. Test the tree on an external cohort."
+    row = scores.to_dict("index")[scheme]
+    only = _coverage(row["classes"], result)
+    undecided = f", {row['unclassified']:,} unclassified" if row["unclassified"] else ""
+    tested = f"{row['correct']:,} of {row['n']:,} {scheme_phrase(result, scheme)}{only}{undecided}"
+    return f"{row['accuracy']:.1%}", f"{tested}; 95% interval {row['low']:.0%} to {row['high']:.0%}"
+
+
+def cohort_scores(result: SubtypesResult, predictor: Predictor) -> list[str]:
+    """A clause for each external cohort that has a score."""
+    return [
+        f"{row['cohort']}: {row['correct']:,} of {row['n']:,} ({row['accuracy']:.0%}"
+        + (f"; {row['doubt']})" if row["doubt"] else ")")
+        for row in shown_external(result, predictor).to_dict("records")
+        if row["n"]
+    ]
+
+
+def interval(low: float, high: float) -> str:
+    return "" if pd.isna(low) else f"{100 * low:.0f}–{high:.0%}"
+
+
+def fraction(correct: int, total: int) -> str:
+    return "–" if pd.isna(total) or not total else f"{correct:,}/{total:,} ({correct / total:.0%})"
 
 
 def _coverage(classes: list[str], result: SubtypesResult) -> str:

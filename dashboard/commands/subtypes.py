@@ -10,15 +10,16 @@ from analysis.inputs import Inputs
 from analysis.settings import narrowed
 from analysis.subtypes.result import SubtypesResult
 from analysis.subtypes.run import run_subtypes
-from analysis.subtypes.scores import METHOD, tally
+from analysis.subtypes.scores import METHOD, by_method, tally
 from analysis.subtypes.settings import SubtypesSettings
+from analysis.subtypes.validation import EXTERNAL
 from analysis.wording import listing
 from analysis.work import Work
 from components.subtypes.charts import subtype_charts
 from components.subtypes.node import gene_counts
 from components.subtypes.paper import paper_tables
 from components.subtypes.views import SubtypesView
-from components.subtypes.words import key_figures, method
+from components.subtypes.words import cohort_scores, headline, method, shown_external
 from dashboard.commands.options import FLAT, CohortName, Computing, Output
 from dashboard.commands.running import run_command
 from dashboard.commands.terminal import figure_lines, say, terminal_work
@@ -45,7 +46,7 @@ def subtypes(
     settings: Annotated[SubtypesOptions, FLAT] = SubtypesOptions(),
     computing: Computing = Computing(),
 ) -> None:
-    """Train the 2011 paper's tree of signatures and validate it. Writes validation.tsv."""
+    """Train the 2011 paper's tree of signatures and validate it. Writes validation.tsv and external.tsv."""
     run_command("subtypes", produce, cohort, settings, output, computing)
     if save is not None:
         with terminal_work(computing) as work:
@@ -56,7 +57,12 @@ def subtypes(
 def produce(inputs: Inputs, settings: SubtypesOptions, work: Work) -> Outputs:
     result = _result(inputs, settings, work)
     signatures = pd.concat({node.split.name: node.genes for node in result.nodes}, names=["node"])
-    validation = tally(result.calls, METHOD)
+    validation, external = by_method(result.calls), shown_external(result, settings.predictor)
+    if len(external) and not (result.calls["scheme"] == EXTERNAL).any():
+        raise UserError(" ".join(external["note"]))
+    withheld = validation.pop("withheld")
+    doubt = validation["scheme"].map(result.doubts).mask(withheld != "", "not measurable: " + withheld)
+    cohorts = cohort_scores(result, settings.predictor)
     return Outputs(
         settings.model_copy(update=dict(result.settings)),
         result.caveats,
@@ -66,11 +72,13 @@ def produce(inputs: Inputs, settings: SubtypesOptions, work: Work) -> Outputs:
                 for number, node in settings.nodes(result).items()
             ),
             f"{method(result, settings.predictor)}:",
-            *figure_lines(key_figures(result, settings.predictor)),
+            *figure_lines([headline(result, settings.predictor)]),
+            *(f"    {line}" for line in cohorts if len(cohorts) > 1 or EXTERNAL in result.doubts),
         ],
         tables={
-            "validation": validation.assign(doubt=validation["scheme"].map(result.doubts)),
-            "calls": result.calls,
+            "validation": validation.assign(doubt=doubt),
+            **({"external": external} if len(external) else {}),
+            "calls": result.calls.drop(columns="withheld"),
             "signatures": signatures.reset_index("node"),
             "class_accuracy": tally(result.calls, [*METHOD, "label"]),
             "node_accuracy": result.node_accuracy,

@@ -17,6 +17,8 @@ def requested_settings(record: dict[str, Any], inputs: Inputs, work: Work) -> di
     requested, command = dict(record["requested"]), record["command"]
     if record["format_version"] > 1:
         return requested
+    if command == "subtypes":
+        requested["repeats"] = "all"
     if requested["correction"] == "auto" and command in MAPPING_COMMANDS:
         requested["correction"] = record["settings"]["correction"]
     elif requested["correction"] == "auto" and command in CONTRAST_COMMANDS:

@@ -12,12 +12,12 @@ from analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
 from analysis.work import Work
 from components.cards import Card, FigureCard, Slot, TableCard
 from components.controls import Controls, Query
-from components.page import heading, headline_figures, notes, page, settings_bar
+from components.page import folded, heading, headline_figures, notes, page, settings_bar
 from components.subtypes.charts import node_charts, overall_charts, subtype_tables
 from components.subtypes.node import signature_table
 from components.subtypes.studies import study_dendrogram
 from components.subtypes.views import SubtypesView
-from components.subtypes.words import SCHEME_NAMES, key_figures
+from components.subtypes.words import NO_SCORE, SCHEME_NAMES, headline, quoted_scheme
 from dashboard.pages.saved import SignatureSaver
 from dashboard.pages.umap_controls import correction_controls
 from dashboard.store.catalogue import cohort_names
@@ -30,12 +30,20 @@ PFP_LIMITS = (0.00001, 0.0001, 0.001, 0.01, 0.05, 0.1)
 TRAINING_LIMITS = (100, 250, 500, 1000, 2000, 5000, 20_000)
 
 CONFUSIONS = [f"confusion-{scheme}" for scheme in SCHEME_NAMES]
-FIGURE_SPANS = {"tree": 6, "steps": 6, "heatmap": 6, "integrative": 12, "accuracy": 5, "dendrogram": 12}
+FIGURE_SPANS = {
+    "tree": 6,
+    "quoted": 6,
+    "steps": 12,
+    "heatmap": 6,
+    "integrative": 12,
+    "accuracy": 5,
+    "dendrogram": 12,
+}
 FIGURE_SPANS |= {"mds-study": 6, "mds-class": 6} | dict.fromkeys(CONFUSIONS, 4)
-TABLE_SPANS = {"genes": 12, "mistakes": 12, "table-2": 12, "table-3": 12}
+TABLES = ("external", "genes", "mistakes", "nodes", "table-2", "table-3")
 CARDS: dict[str, Card] = {
     **{name: FigureCard(f"subtypes-{name}", span) for name, span in FIGURE_SPANS.items()},
-    **{name: TableCard(f"subtypes-{name}", span) for name, span in TABLE_SPANS.items()},
+    **{name: TableCard(f"subtypes-{name}") for name in TABLES},
     # The choices come from the result, so these controls arrive with it.
     **{
         name: Slot(f"subtypes-{name}")
@@ -50,7 +58,7 @@ def draw(result: SubtypesResult, inputs: Inputs, query: Query) -> dict[Any, Any]
     node = result.nodes[number - 1]
     nodes = {str(place): f"{place}: {each.split.name}" for place, each in enumerate(result.nodes, 1)}
     contents: dict[str, Any] = {
-        "key-figures": headline_figures(*key_figures(result, view.predictor)),
+        "key-figures": headline_figures(headline(result, view.predictor)),
         "notes": notes(result.caveats),
         "node-choice": Controls(SubtypesView, {"node": str(number)}).choice("node", nodes, default="1"),
         "genes": signature_table(node),
@@ -61,6 +69,9 @@ def draw(result: SubtypesResult, inputs: Inputs, query: Query) -> dict[Any, Any]
     # A sentence in place of a figure needs no card of its own.
     reasons = {name: contents.pop(name) for name in CONFUSIONS if isinstance(contents[name], str)}
     contents["untested"] = notes(list(reasons.values()))
+    if scheme := quoted_scheme(result, view.predictor):
+        contents["quoted"] = contents.pop(f"confusion-{scheme}")
+    contents = {name: content for name, content in contents.items() if content != NO_SCORE}
     if studies := {clustering.study: clustering for clustering in result.clusterings}:
         first = next(iter(studies))
         study = view.dendrogram_study or first
@@ -107,21 +118,31 @@ def layout(query: Query) -> html.Div:
         "A tree of gene signatures that names a tumour's class, tested on samples it has not seen.",
         _settings(query),
         SECTION.layout(
-            *_cards("key-figures", "tree", "steps", "notes"),
-            heading(
-                "How well does it do?",
-                "Each call comes from a tree built, from the gene filter on, without that sample.",
+            *_cards("key-figures", "external", "tree", "quoted", "notes", "mistakes"),
+            html.Div(
+                folded(
+                    "More accuracies: by scheme, class, node and signature size",
+                    html.Div(
+                        [
+                            html.Div(_cards(*CONFUSIONS, "accuracy"), className="span-12 subtypes-scores"),
+                            *_cards("untested", "nodes"),
+                            heading("As in the 2011 paper's Tables 2 and 3"),
+                            *_cards("table-2", "table-3"),
+                        ],
+                        className="columns",
+                    ),
+                ),
+                className="span-12 subtypes-more",
             ),
-            html.Div(_cards(*CONFUSIONS, "accuracy"), className="span-12 subtypes-scores"),
-            *_cards("untested", "mistakes"),
             heading("The signature of one node", "Choose the node here, or click it in the tree."),
             _card("heatmap", CARDS["node-choice"].layout()),
             html.Div(
-                [_card("genes", html.Div(SAVER.layout(), className="tools")), _card("integrative")],
+                [
+                    _card("genes", html.Div(SAVER.layout(), className="tools")),
+                    *_cards("steps", "integrative"),
+                ],
                 className="columns span-6 subtypes-beside",
             ),
-            heading("As in the 2011 paper's Tables 2 and 3"),
-            *_cards("table-2", "table-3"),
             heading("The studies", "How far apart they lie, and whether each finds the classes by itself."),
             *_cards("mds-study", "mds-class"),
             _card("dendrogram", CARDS["study-choice"].layout()),
@@ -147,6 +168,7 @@ def _settings(query: Query) -> html.Div:
         controls.slider("folds"),
     ]
     more = [
+        controls.choice("repeats"),
         controls.slider("filter_fold", step=0.1),
         controls.slider("filter_share", step=0.05),
         controls.choice("filter_studies", {"relevant": "With both sides of the node", "all": "All"}),
@@ -154,7 +176,7 @@ def _settings(query: Query) -> html.Div:
         controls.slider("max_pfp", PFP_LIMITS),
         controls.slider("min_posterior", step=0.01),
         controls.slider("max_training", TRAINING_LIMITS),
-        *correction_controls(controls, current_cohort(query)),
+        *correction_controls(controls, current_cohort(query), auto="Auto: none"),
         controls.text("seed"),
     ]
     return settings_bar(main, more)

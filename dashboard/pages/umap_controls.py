@@ -21,11 +21,11 @@ def metric_choice(controls: Controls) -> Any:
     return controls.choice("metric", METRIC_NAMES)
 
 
-def correction_controls(controls: Controls, cohort: Cohort) -> list[Any]:
+def correction_controls(controls: Controls, cohort: Cohort, auto: str = "Nearest neighbours") -> list[Any]:
     if len(cohort.studies) < 2:
         return []
     corrections = {
-        "auto": "Nearest neighbours",
+        "auto": auto,
         "labels": "ComBat with labels",
         "blind": "Blind ComBat",
         "none": "None",

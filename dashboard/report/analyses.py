@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, TypeVar
 
 from analysis.cohort.model import Cohort
@@ -23,8 +22,7 @@ from analysis.pathways.gene_sets import KEGG
 from analysis.pathways.settings import EnrichmentSettings, SideBySideSettings
 from analysis.pathways.side_by_side import SideBySideResult, run_side_by_side
 from analysis.report.settings import ReportSettings
-from analysis.reproduction.rows import attempt
-from analysis.selection.subset import chosen_genes, chosen_samples, included
+from analysis.selection.subset import chosen_samples, included
 from analysis.settings import LARGE_COHORT, Selection, Settings, narrowed
 from analysis.signature.cogs import cogs
 from analysis.signature.external import AccuracyResult, run_accuracy
@@ -36,7 +34,6 @@ from analysis.signature.validation import (
     run_cluster_validation,
     run_dbu_validation,
 )
-from analysis.subtypes.external import check_comparable
 from analysis.subtypes.result import SubtypesResult
 from analysis.subtypes.run import run_subtypes
 from analysis.subtypes.settings import SubtypesSettings
@@ -137,18 +134,13 @@ class Analyses:
         return self._on_kegg_if_asked(run_enrichment, EnrichmentSettings, groups=(tumour, NORMAL))
 
     def subtypes(self) -> SubtypesResult:
-        """A validation cohort that the tree cannot be tested on does not stop it."""
-        obstacles = {cohort: attempt(partial(self._check_for_tree, cohort)) for cohort in self.others}
-        usable = tuple(cohort for cohort, obstacle in obstacles.items() if obstacle is None)
-        result = self._run(
+        return self._run(
             run_subtypes,
             SubtypesSettings,
-            replace(self._own, external=usable),
-            external=tuple(cohort.name for cohort in usable),
+            replace(self._own, external=tuple(self.others)),
+            external=tuple(cohort.name for cohort in self.others),
             correction=self.settings.tree_correction,
         )
-        unused = (f"Not tested on {cohort.name}. {why}" for cohort, why in obstacles.items() if why)
-        return replace(result, caveats=(*result.caveats, *unused))
 
     @property
     def _own(self) -> Inputs:
@@ -158,10 +150,6 @@ class Analyses:
     def _mapped_classes(self) -> dict[str, Any]:
         """The 2022 paper corrects with the normal kidneys, then maps the tumours alone."""
         return {"classes": PAPER_GROUPS} if self.settings.paper == "cogs" else {}
-
-    def _check_for_tree(self, cohort: Cohort) -> None:
-        check_comparable(self.selected, cohort)
-        chosen_genes(cohort, self.inputs.signature)
 
     def _validate(self, analysis: Analysis[Result], cohort: Cohort, on_cogs: bool) -> Result:
         external = () if cohort is self.cohort else (cohort,)

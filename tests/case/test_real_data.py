@@ -8,6 +8,7 @@ import pytest
 
 from analysis.case.classify import calls_table, classify_samples
 from analysis.case.reading import read_samples
+from analysis.case.samples import samples_of
 from analysis.pathways.gene_sets import bundled_sets
 from analysis.work import Work
 from tests.case.conftest import freeze
@@ -83,6 +84,30 @@ def test_tpm_gets_the_calls_that_counts_get_although_the_reference_is_of_counts(
     )
     assert (made["call"] == usual["call"]).all()
     assert (made["confidence"] == "high").mean() >= 0.7
+
+
+@pytest.fixture(scope="module")
+def diluted(tcga):
+    """The calls on real tumours in a share of real normal RNA, by a reference that holds neither."""
+    held_out = np.arange(len(tcga.samples)) % 2 == 0
+    half, rest = freeze(tcga.take(samples=~held_out)), tcga.take(samples=held_out)
+    amounts = pd.DataFrame(2.0**rest.values, rest.genes, rest.sample_names)
+    tumours, normal = amounts.loc[:, rest.labels != "normal"], amounts.loc[:, rest.labels == "normal"]
+    pure = calls(half, samples_of(tumours))
+    # A few of TCGA's tumours are normal kidney undiluted, which no method could mend.
+    tumours = tumours.loc[:, pure["call"] != "normal"]
+    partners = normal.iloc[:, np.arange(tumours.shape[1]) % normal.shape[1]].to_numpy()
+    return lambda share: calls(half, samples_of((1 - share) * tumours + share * partners))
+
+
+KNOWN_FAILURE = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="so little tumour reads as normal"
+)
+
+
+@pytest.mark.parametrize("share", [0.3, *(pytest.param(each, marks=KNOWN_FAILURE) for each in (0.5, 0.8))])
+def test_a_cancer_diluted_in_normal_kidney_is_never_confidently_benign(diluted, share):
+    assert diluted(share).query("confidence == 'high' and call == 'normal'").empty
 
 
 def test_no_oncocytoma_is_confidently_called_anything(rna_seq, read):

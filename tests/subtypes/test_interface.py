@@ -34,7 +34,17 @@ def test_the_command_writes_every_scheme_predictor_and_size(cohorts, cli, tmp_pa
         {50, 24, 10},
     )
     assert "7 of 7 on other (pRCC only)" in printed
+    external = pd.read_csv(tmp_path / "external.tsv", sep="\t")
+    assert list(external)[:6] == ["cohort", "n", "correct", "accuracy", "accuracy_low", "accuracy_high"]
+    assert external.iloc[:, :4].to_numpy().tolist() == [["other", 7, 7, 1]]
     assert json.loads((tmp_path / "run.json").read_text())["settings"]["correction"] == "none"
+
+
+def test_the_command_fails_if_no_external_cohort_can_be_used(cohorts, cli, tmp_path):
+    save_cohort(simulate({"c": FOUR}, name="tiny").take(genes=[0, 1]))
+    command = ("subtypes", "training", "--out", tmp_path, "--folds", 2, "--validate", "tiny")
+    assert "tiny shares 2 genes" in cli.fails(*command)
+    assert "7 of 7 on other" in cli(*command, "--validate", "other")
 
 
 def test_the_command_saves_all_node_signatures_or_none(cohorts, cli, tmp_path):
@@ -57,7 +67,7 @@ def test_figures_keep_users_text_as_text_and_count_every_call(predictor):
     assert "&lt;b&gt;x" in drawn
     assert "<b>x" not in drawn.replace("'legendgroup': '<b>x", "")
     assert "<i>s" not in drawn.replace("'legendgroup': '<i>s", "")
-    assert charts["confusion-k-fold"].data.iloc[:, 1:].to_numpy().sum() == 21
+    assert charts["confusion-k-fold"].data.iloc[:, 1:].to_numpy().sum() == 20
     assert subtype_tables(result, predictor, simulated=False)["table-2"].data["n in <i>s"].tolist() == [
         5,
         5,
@@ -71,6 +81,8 @@ def test_the_page_validates_on_a_chosen_cohort_and_saves_a_chosen_node(cohorts, 
     dashboard.open("/subtypes?cohort=training&folds=3&node=7&dendrogram_study=gone")
     assert dashboard.text(".command").endswith("--folds 3")
     assert "48 of 48" in dashboard.text("#subtypes-key-figures")
+    assert "Errors by predictor" not in dashboard.text("#page")
+    dashboard.click("#subtypes-section .folded summary")
     assert "No external cohort is chosen" in dashboard.text("#subtypes-untested")
     dashboard.choose("node", "3: chRCC vs RO")
     dashboard.until(lambda: "Signature of chRCC vs RO" in dashboard.text("#subtypes-heatmap-card"))
@@ -81,4 +93,5 @@ def test_the_page_validates_on_a_chosen_cohort_and_saves_a_chosen_node(cohorts, 
     dashboard.choose("validate", "other")
     dashboard.until(lambda: "7 of 7" in dashboard.text("#subtypes-key-figures"))
     dashboard.until(lambda: "68/72 (94%)" in dashboard.text("#subtypes-table-2"))
+    dashboard.until(lambda: "other\n7/7" in dashboard.text("#subtypes-external"))
     assert "--validate other" in dashboard.text(".command")

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysis.cohort.overlap import find_overlap
 from analysis.subtypes.scores import scored
+from analysis.subtypes.tree import Split
+from components.subtypes.words import shown_external
 from tests.subtypes.simulate import run
 
 
@@ -21,11 +24,13 @@ def accuracy(result, scheme):
 @pytest.fixture(scope="module")
 def trained_on_tcga(tcga, gse6344):
     tumours = replace(gse6344.take(samples=gse6344.labels == "ccRCC"), name="tumours")
-    return run(tcga, gse6344, tumours, folds=10)
+    labels = gse6344.samples["label"].map({"ccRCC": "normal", "normal": "ccRCC"})
+    swapped = replace(gse6344, name="swapped", samples=gse6344.samples.assign(label=labels))
+    return run(tcga, gse6344, tumours, swapped, folds=10)
 
 
 def test_k_fold_accuracy_on_tcga_reaches_the_papers(trained_on_tcga):
-    assert len(calls(trained_on_tcga, "k-fold")) == 186
+    assert len(calls(trained_on_tcga, "k-fold")) == 173
     assert accuracy(trained_on_tcga, "k-fold") >= 0.94
 
 
@@ -34,12 +39,27 @@ def test_k_fold_accuracy_on_log_ratios_is_over_ninety_percent(kidpack):
 
 
 def test_a_tree_from_rna_seq_calls_arrays_and_calls_tumours_alone_the_same(trained_on_tcga):
-    external = calls(trained_on_tcga, "external").set_index("sample")
+    external = trained_on_tcga.calls.query("predictor == 'centroid' and genes == 50").set_index("sample")
     alone = external[external["held_out"] == "tumours"]
-    together = external[external["held_out"] != "tumours"]
+    together = external[external["held_out"] == "gse6344"]
     assert (len(together), len(alone)) == (20, 10)
     assert (together["outcome"] == "correct").sum() >= 18
     assert alone["call"].equals(together.loc[alone.index, "call"])
+
+
+def test_swapped_labels_fail(trained_on_tcga):
+    rows = shown_external(trained_on_tcga, "centroid").set_index("cohort")
+    assert rows["n"].to_dict() == {"gse6344": 20, "tumours": 10, "swapped": 20}
+    assert rows.at["swapped", "correct"] <= 2
+
+
+def test_the_node_that_only_normals_bridge_has_no_gene_that_parts_the_two_pipelines(trained_on_tcga, tcga):
+    node = trained_on_tcga.nodes[1]
+    assert node.split == Split(("ccRCC", "pRCC"), ("chRCC",))
+    sheet = tcga.samples[tcga.samples.duplicated("specimen", keep=False)].sort_values(["specimen", "study"])
+    twins = pd.DataFrame(tcga.values, tcga.genes, tcga.sample_names).loc[node.genes["gene"], sheet.index]
+    pipeline = twins.to_numpy()[:, ::2].mean(axis=1) - twins.to_numpy()[:, 1::2].mean(axis=1)
+    assert (np.abs(pipeline - np.median(pipeline)) < node.genes["log_fc"].abs() / 2).all()
 
 
 def test_shuffled_tcga_labels_score_no_better_than_guessing_the_largest_class(tcga):

@@ -1,16 +1,19 @@
 """The tree on different class sets and study designs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from analysis.cohort.model import Study
 from analysis.errors import UserError
 from analysis.signature.model import Signature
 from analysis.subtypes import published
 from analysis.subtypes.classifier import even_draw
 from analysis.subtypes.scores import METHOD, scored, table_2, table_3, tally
-from analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
+from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
 from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.tree import PAPER_TREE
+from analysis.subtypes.tree import PAPER_TREE, grow_tree
 from tests.subtypes.simulate import FOUR, MARKERS, run, says, simulate
 
 
@@ -85,7 +88,7 @@ def test_the_preset_has_the_papers_values():
         (["ccRCC", "pRCC", "RO"], ["ccRCC + pRCC vs RO", "ccRCC vs pRCC"]),
         (
             ["ccRCC", "chRCC", "RO", "normal"],
-            ["ccRCC + normal vs chRCC + RO", "ccRCC vs normal", "chRCC vs RO"],
+            ["ccRCC + chRCC + RO vs normal", "ccRCC vs chRCC + RO", "chRCC vs RO"],
         ),
     ],
 )
@@ -93,6 +96,30 @@ def test_other_class_sets_get_a_tree_of_their_own(classes, tree):
     result = run(simulate({"a": dict.fromkeys(classes, 9)}))
     assert sorted(node.split.name for node in result.nodes) == sorted(tree)
     assert accuracy(result) == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_papers_tree_survives_any_other_classes_whatever_the_values(seed):
+    labels = np.array([*FOUR, "normal", "Wilms", "other"] * 2, object)
+    root, *splits = grow_tree(np.random.default_rng(seed).normal(size=(5, len(labels))), labels)
+    assert ("normal",) in (root.first, root.second)
+    renal = [{frozenset(side) & set(FOUR) for side in (each.first, each.second)} for each in splits]
+    assert all({frozenset(each.first), frozenset(each.second)} in renal for each in PAPER_TREE)
+
+
+def test_another_tumour_hangs_beside_the_subtype_that_it_resembles():
+    cohort = simulate({"a": FOUR | {"pRCC": 12}})
+    cohort.samples.loc[cohort.sample_names[8:14], "label"] = "type 2"
+    assert "pRCC vs type 2" in [node.split.name for node in run(cohort).nodes]
+
+
+def test_ratios_and_absolute_levels_never_train_one_tree():
+    mixed = {"a": Study(), "b": Study(scale="ratio")}
+    result = run(replace(simulate({"a": FOUR, "b": FOUR}), studies=mixed))
+    assert set(result.samples["study"]) == set(result.calls["study"]) == {"a"}
+    assert says(result, "Left out b: one tree cannot learn from both")
+    result = run(replace(simulate({"a": {"RO": 5}, "b": FOUR}), studies=mixed))
+    assert set(result.samples["study"]) == {"b"}
 
 
 def test_tumours_that_are_not_renal_are_joined_by_their_likeness():
@@ -113,7 +140,7 @@ def test_a_single_study_is_explained():
 def test_a_class_missing_from_a_study_is_explained_and_goes_unscored_when_training_lacks_it():
     result = run(simulate({"a": FOUR, "b": {"ccRCC": 8, "pRCC": 8, "chRCC": 8}}))
     assert result.nodes[2].studies == ("a",)
-    assert says(result, "b at chRCC vs RO")
+    assert result.nodes[2].steps[BEYOND_STUDY].passed < result.nodes[2].steps[VARIATION].passed
     assert says(result, "so not RO of a")
     assert "RO" not in set(scored(result.calls, scheme="leave-one-study-out")["label"])
     assert accuracy(result) == accuracy(result, "leave-one-study-out") == 1

@@ -10,13 +10,12 @@ import pytest
 from analysis.cohort.folds import specimen_groups
 from analysis.cohort.model import Cohort, Study
 from analysis.cohort.overlap import find_overlap
-from analysis.errors import UserError
 from analysis.subtypes.scaling import rank_samples
 from analysis.subtypes.scores import METHOD, confusion, scored, tally
 from analysis.subtypes.settings import SubtypesSettings
 from analysis.subtypes.validation import Training, Trial, k_fold_trials, run_trial, study_trials
 from analysis.work import Pool, Work
-from components.subtypes.words import key_figures
+from components.subtypes.words import headline, shown_external, shown_scores
 from tests.subtypes.simulate import FOUR, run, says, simulate
 
 CALL = ["call", "narrowed_to", "posterior"]
@@ -158,23 +157,40 @@ def test_public_accessions_and_patients_show_overlap_but_plain_names_do_not():
     }
 
 
-def test_an_external_cohort_that_cannot_be_compared_is_refused_with_the_cause():
+def test_an_external_cohort_that_cannot_be_compared_gives_the_cause_and_stops_no_other():
     training = simulate({"a": FOUR})
-    probes = Cohort.assemble("probes", pd.DataFrame({"x": [1, 2]}, ["1007_s_at", "1053_at"]), pd.DataFrame())
-    with pytest.raises(UserError, match=r"shares 0 genes.*1007_s_at"):
-        run(training, probes)
-    with pytest.raises(UserError, match="Every sample of empty is left out"):
-        run(training, replace(training, name="empty", excluded=tuple(training.sample_names)))
-    with pytest.raises(UserError, match="log ratios"):
-        run(training, replace(training, name="ratios", studies={"a": Study(scale="ratio")}))
+    result = run(
+        training,
+        Cohort.assemble("probes", pd.DataFrame({"x": [1, 2]}, ["1007_s_at", "1053_at"]), pd.DataFrame()),
+        replace(training, name="empty", excluded=tuple(training.sample_names)),
+        replace(training, name="ratios", studies={"a": Study(scale="ratio")}),
+        simulate({"b": FOUR}, name="good", seed=1),
+    )
+    rows = shown_external(result, "centroid").set_index("cohort")
+    assert rows["correct"].to_dict() == {"probes": 0, "empty": 0, "ratios": 0, "good": 24}
+    assert says(result, "Not tested on probes. probes shares 0 genes")
+    assert "Every sample of empty is left out" in rows.at["empty", "note"]
+    assert "log ratios" in rows.at["ratios", "note"]
+    assert headline(result, "centroid")[1].startswith("24 of 24 on good;")
 
 
-def test_noise_in_lopsided_studies_is_marked_as_what_study_alone_gives():
-    lopsided = {"a": {"ccRCC": 40, "pRCC": 2}, "b": {"ccRCC": 2, "pRCC": 40}}
-    result = run(simulate(lopsided, effect=0))
-    assert "(study alone could give this)" in key_figures(result, "centroid")[0][1]
-    assert says(result, "study alone names the side of 95%")
-    assert run(simulate({"a": {"ccRCC": 30, "pRCC": 10}, "b": {"ccRCC": 10, "pRCC": 30}})).doubts == {}
+def test_a_specimen_counts_once_in_training_and_in_every_score_unless_the_paper_is_followed():
+    cohort, other = simulate({"a": FOUR, "b": FOUR}), simulate({"c": FOUR}, name="other", seed=1)
+    cohort.samples.loc[cohort.sample_names[24:27], "duplicate_of"] = cohort.sample_names[:3]
+    other.samples.loc["other-0001", "duplicate_of"] = "other-0000"
+    again = replace(other.take(samples=np.arange(10, 15)), name="again")
+    once, all_ = run(cohort, other, again), run(cohort, other, again, preset="paper")
+    assert (len(once.samples), len(all_.samples)) == (45, 48)
+    assert shown_scores(once, "centroid")["n"].tolist() == [45, 45, 23]
+    assert shown_scores(all_, "centroid")["n"].tolist() == [48, 48, 29]
+    assert shown_external(once, "centroid")["n"].tolist() == [23, 5]
+    assert once.node_accuracy.groupby("scheme", sort=False)["n"].max().tolist() == [45, 45, 23]
+
+
+def test_a_node_with_no_gene_that_differs_makes_no_call():
+    cohort = simulate({"a": {"ccRCC": 9, "pRCC": 3}})
+    cohort.values[:] = cohort.values[:, :1]
+    assert set(run(cohort, repeats="all").calls["outcome"]) == {"unclassified"}
 
 
 def test_accuracy_on_a_saved_signature_is_circular_only_for_the_samples_that_chose_it():
@@ -182,3 +198,5 @@ def test_accuracy_on_a_saved_signature_is_circular_only_for_the_samples_that_cho
     first = run(cohort)
     again = run(cohort, other, signature=first.signature(first.nodes[0]))
     assert again.doubts == {"k-fold": "circular", "leave-one-study-out": "circular"}
+    assert "on other" in headline(again, "centroid")[1]
+    assert headline(run(cohort, signature=first.signature(first.nodes[0])), "centroid")[0] == "Not measurable"

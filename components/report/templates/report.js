@@ -1,15 +1,20 @@
 // Figures are drawn one at a time, nearest first, so that the text can be read and scrolled meanwhile.
 const { config, figures } = JSON.parse(document.getElementById("drawings").textContent);
 const waiting = [...document.querySelectorAll(".plot")];
+// Measured while everything is unfolded.
+const sizes = new Map(waiting.map((plot) => [plot, { width: plot.clientWidth, height: plot.clientHeight }]));
+const unfold = (open) => document.querySelectorAll("details").forEach((details) => (details.open = open));
+unfold(false);
 const distance = (plot) => Math.abs(plot.getBoundingClientRect().top);
 
 function drawNext() {
   const plot = waiting.sort((a, b) => distance(b) - distance(a)).pop();
   const { data, layout } = figures[plot.id];
-  return Plotly.newPlot(plot, data, { ...layout, width: plot.clientWidth, height: plot.clientHeight }, config);
+  return Plotly.newPlot(plot, data, { ...layout, ...sizes.get(plot) }, config);
 }
 
 addEventListener("beforeprint", () => {
+  unfold(true);
   while (waiting.length) drawNext();
 });
 
