@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from analysis.case.samples import Rows, Sample, samples_of
-from analysis.genes.matching import Match, Platform, match_genes
+from analysis.genes.matching import Match, Platform, match_genes, values_by_gene
 from analysis.genes.species import sign_of_another_species
 from analysis.reading.files import File
 from analysis.reading.formats import read_tables
@@ -22,37 +21,18 @@ class Reading:
     platform: str = ""  # what a file of unmatched probes says that it was measured on
 
 
-class _GeneRows:
-    """How the rows of a table become genes. Of equally good probes, each sample gives its own highest."""
-
-    def __init__(self, table: RawTable, platforms: Sequence[Platform]) -> None:
-        self._table = table
-        match, self.kind = _identify(table, platforms)
-        rows = np.flatnonzero(match.genes != "")
-        codes, genes = pd.factorize(match.genes[rows], sort=True)
-        best = pd.Series(match.merit[rows]).groupby(codes).transform("max").to_numpy() == match.merit[rows]
-        self._rows, self._codes, self._genes = rows[best], codes[best], pd.Index(genes)
-        self._summed = match.summed
-
-    def suits(self, table: RawTable) -> bool:
-        return _naming(table) == _naming(self._table)
-
-    def samples(self, table: RawTable) -> list[Sample]:
-        by_gene = pd.DataFrame(table.values[self._rows], columns=table.samples.index).groupby(self._codes)
-        values = by_gene.sum(min_count=1) if self._summed else by_gene.max()
-        return samples_of(values.set_axis(self._genes), self.kind)
-
-
 def read_samples(files: Iterable[File], platform_files: Iterable[File] = ()) -> Reading:
     platforms = [read_platform(file) for file in platform_files]
     found: list[tuple[Sample, str]] = []
-    rows, named = None, ""
+    naming, named = None, ""
     for table in read_tables(files):
         # Matching takes longer than classifying, and a folder of single samples repeats the same ids.
-        if not (rows and rows.suits(table)):
-            rows = _GeneRows(table, platforms)
-        found += [(sample, table.file) for sample in rows.samples(table)]
-        named = table.platform if rows.kind == "probes" else named
+        if naming != (naming := _naming(table)):
+            match, kind = _identify(table, platforms)
+        genes, values = values_by_gene(table, match, each_sample_alone=True)
+        samples = samples_of(pd.DataFrame(values, genes, table.samples.index), kind)
+        found += [(sample, table.file) for sample in samples]
+        named = table.platform if kind == "probes" else named
     return Reading(_told_apart(found), named)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,9 @@ from analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_
 from analysis.errors import UserError
 from analysis.genes.matching import Match, Platform, match_genes, one_row_per_gene
 from analysis.genes.species import NotHuman, sign_of_another_species
-from analysis.reading.choices import Choices, IdKind, Scale
+from analysis.reading.choices import Choices, IdKind, Scale, choices_for
 from analysis.reading.files import File
-from analysis.reading.formats import read_tables
+from analysis.reading.formats import read_frame, read_tables
 from analysis.reading.platforms import read_platform
 from analysis.reading.sheets import label_column, labelled_by, read_sheet, with_sheet
 from analysis.reading.table import RawTable, join_single_samples
@@ -49,28 +50,37 @@ class Import:
 
 def import_cohort(
     name: str,
-    files: Iterable[File],
+    files: Iterable[File | pd.DataFrame],
     *,
-    sheet: File | None = None,
+    sheet: File | pd.DataFrame | None = None,
     label: str | None = None,
     platform: File | Sequence[File] | None = None,
     choices: Mapping[str, Choices] | None = None,
 ) -> Cohort:
-    given = [platform] if isinstance(platform, File) else platform or []
-    platforms = [read_platform(file) for file in given]
-    return run_import(name, files, sheet=sheet, label=label, platforms=platforms, choices=choices).cohort
+    """A DataFrame takes the same steps as a file. Its study has the cohort's name, and its choices are EVERY_FILE's."""
+
+    def read(file: File | pd.DataFrame) -> Iterable[RawTable]:
+        if isinstance(file, pd.DataFrame):
+            return [read_frame(file, name, choices_for(choices or {}))]
+        return read_tables([file], choices)
+
+    platforms = [
+        read_platform(file) for file in ([platform] if isinstance(platform, File) else platform or [])
+    ]
+    tables = chain.from_iterable(map(read, files))
+    return import_tables(name, tables, sheet=sheet, label=label, platforms=platforms).cohort
 
 
-def run_import(
+def import_tables(
     name: str,
-    files: Iterable[File],
+    tables: Iterable[RawTable],
     *,
-    sheet: File | None = None,
+    sheet: File | pd.DataFrame | None = None,
     label: str | None = None,
     platforms: Sequence[Platform] = (),
-    choices: Mapping[str, Choices] | None = None,
 ) -> Import:
-    tables = join_single_samples(read_tables(files, choices), name)
+    """The tables are left as they were, so a preview can import them again."""
+    tables = join_single_samples(tables, name)
     if not tables:
         raise UserError("There is no file of expression values to import. Add one.")
     tables, notes = _with_sheet(tables, sheet)
@@ -94,9 +104,11 @@ def _decided(part: PreparedTable) -> FileDecisions:
     )
 
 
-def _with_sheet(tables: list[RawTable], sheet: File | None) -> tuple[list[RawTable], list[str]]:
+def _with_sheet(
+    tables: list[RawTable], sheet: File | pd.DataFrame | None
+) -> tuple[list[RawTable], list[str]]:
     names = list(dict.fromkeys(sample for table in tables for sample in table.samples.index))
-    described, notes = read_sheet(sheet, names) if sheet else (pd.DataFrame(), [])
+    described, notes = (pd.DataFrame(), []) if sheet is None else read_sheet(sheet, names)
     return [with_sheet(table, described) for table in tables], notes
 
 
@@ -193,13 +205,9 @@ def filled(table: RawTable) -> RawTable:
 
 
 def duplicate_note(cohort: Cohort) -> list[str]:
-    copies = cohort.samples["duplicate_of"]
-    pairs = [f"{copy} = {first}" for copy, first in copies[copies != ""].items()]
-    return (
-        [f"Flagged {count(len(pairs), 'copy', 'copies')} of a specimen: {listing(pairs, 3)}."]
-        if pairs
-        else []
-    )
+    originals = cohort.samples["duplicate_of"]
+    pairs = [f"{duplicate} = {first}" for duplicate, first in originals[originals != ""].items()]
+    return [f"Flagged {count(len(pairs), 'duplicate')}: {listing(pairs, 3)}."] if pairs else []
 
 
 def describe(cohort: Cohort) -> Iterator[str]:

@@ -10,16 +10,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+import tenacity
 
 from analysis.errors import UserError
 from analysis.work import CANCEL_CHECK_SECONDS, Work
 
 REQUEST_SECONDS = 0.35  # NCBI allows three requests a second
-BACK_OFF_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
-UNREACHABLE_RETRIES = 1  # with no network, say so at once
+FIRST_PAUSE_SECONDS = 1.0  # each later one is twice as long
+ATTEMPTS = 6
+UNREACHABLE_ATTEMPTS = 2  # with no network, say so at once
 LONGEST_PAUSE_SECONDS = 120
 TIMEOUT_SECONDS = (10, 120)  # to connect, and between bytes: GEO builds some answers slowly
 CHUNK_BYTES = 2**16
@@ -90,17 +93,25 @@ def _my_turn(work: Work) -> Iterator[None]:
 
 
 def _fetch_with_retries(remote: Remote, path: Path, work: Work, stage: str) -> None:
-    host = urlsplit(_address(remote.url)).hostname
-    for attempt, pause in enumerate((*BACK_OFF_SECONDS, None)):
-        try:
-            _attempt(remote, path, work, stage)
-            return
-        except _Failed as failure:
-            if pause is None or (failure.unreachable and attempt >= UNREACHABLE_RETRIES):
-                cause = f"Could not get {remote.file} from {host}: {failure}."
-                raise Unavailable(cause, [remote], path.parent) from None
-            work.report(f"Trying {remote.file} again: {failure}")
-            work.cancelled.wait(min(max(pause, failure.pause), LONGEST_PAUSE_SECONDS))
+    def failure(state: Any) -> _Failed:
+        return state.outcome.exception()
+
+    back_off = tenacity.wait_exponential(FIRST_PAUSE_SECONDS)
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(_Failed),
+        stop=lambda state: (
+            state.attempt_number >= (UNREACHABLE_ATTEMPTS if failure(state).unreachable else ATTEMPTS)
+        ),
+        wait=lambda state: min(max(back_off(state), failure(state).pause), LONGEST_PAUSE_SECONDS),
+        before_sleep=lambda state: work.report(f"Trying {remote.file} again: {failure(state)}"),
+        sleep=tenacity.sleep_using_event(work.cancelled),
+        reraise=True,
+    )
+    try:
+        retrying(_attempt, remote, path, work, stage)
+    except _Failed as error:
+        cause = f"Could not get {remote.file} from {urlsplit(_address(remote.url)).hostname}: {error}."
+        raise Unavailable(cause, [remote], path.parent) from None
 
 
 def _address(url: str) -> str:

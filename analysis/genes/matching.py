@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,13 @@ class Match:
     @property
     def summed(self) -> bool:
         return any(platform.transcripts for platform in self.platforms)
+
+    @cached_property
+    def grouping(self) -> tuple[Integers, Integers, Texts]:
+        """The rows that have a gene, the position of each one's gene, and those genes, sorted."""
+        rows = np.flatnonzero(self.genes != "")
+        codes, genes = pd.factorize(self.genes[rows], sort=True)
+        return rows, codes, np.asarray(genes, object)
 
 
 def match_genes(table: RawTable, platforms: Sequence[Platform] = ()) -> Match:
@@ -164,28 +172,39 @@ def _dates(table: RawTable, genes: Texts) -> list[str]:
     ]
 
 
-def one_row_per_gene(table: RawTable, match: Match) -> RawTable:
-    """A new matrix, sorted by gene. Rows of equal merit are told apart by their mean, in any order of samples."""
-    rows = np.flatnonzero(match.genes != "")
-    codes, genes = pd.factorize(match.genes[rows], sort=True)
+def values_by_gene(table: RawTable, match: Match, *, each_sample_alone: bool = False) -> tuple[Texts, Floats]:
+    """Sorted genes and their values. Transcripts are summed; else the best merit wins, then the highest mean.
+
+    `each_sample_alone` gives each sample what it would get in a table of its own, and allows missing values.
+    """
+    rows, codes, genes = match.grouping
+    if each_sample_alone:  # the mean of one sample is its value
+        best = match.merit[rows] == pd.Series(match.merit[rows]).groupby(codes).transform("max").to_numpy()
+        by_gene = pd.DataFrame(table.values[rows[best]]).groupby(codes[best])
+        return genes, (by_gene.sum(min_count=1) if match.summed else by_gene.max()).to_numpy()
     shared = np.bincount(codes)[codes] > 1
-    means = np.zeros(len(rows))
-    means[shared] = np.sort(np.nan_to_num(table.values[rows[shared]])).mean(axis=1, dtype=float)
-    names = np.zeros(len(rows), int)
+    means, names = np.zeros(len(rows)), np.zeros(len(rows), int)
+    means[shared] = np.sort(table.values[rows[shared]]).mean(axis=1, dtype=float)  # in any order of samples
     names[shared] = pd.factorize(table.ids[rows[shared]], sort=True)[0]
     order = np.lexsort((names, -means, -match.merit[rows], codes))
     firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     if match.summed:
-        values, rule = np.add.reduceat(table.values[rows[order]], firsts), "their sum"
+        return genes, np.add.reduceat(table.values[rows[order]], firsts)
+    return genes, table.values[rows[order[firsts]]]
+
+
+def one_row_per_gene(table: RawTable, match: Match) -> RawTable:
+    genes, values = values_by_gene(table, match)
+    table = replace(table, ids=genes, other_ids={}, values=values).noting(*match.decisions)
+    shared = pd.Index(match.genes).duplicated(keep=False) & (match.genes != "")
+    if not shared.any():
+        return table
+    if match.summed:
+        rule = "their sum"
+    elif any(platform.scores is not None for platform in match.platforms):
+        rule = "the probe with the best jetset score, or else the highest mean"
+    elif np.ptp(match.merit[shared]):
+        rule = "the row under the current symbol, or else the highest mean"
     else:
-        values, rule = table.values[rows[order[firsts]]], "the row with the highest mean"
-        if any(platform.scores is not None for platform in match.platforms):
-            rule = "the probe with the best jetset score, or else the highest mean"
-        elif np.ptp(match.merit[rows[shared]] if shared.any() else 0):
-            rule = "the row under the current symbol, or else the highest mean"
-    table = replace(table, ids=np.asarray(genes, object), other_ids={}, values=values).noting(
-        *match.decisions
-    )
-    if repeated := len(set(codes[shared])):
-        table = table.noting(f"For {count(repeated, 'gene')} with several rows, took {rule}.")
-    return table
+        rule = "the row with the highest mean"
+    return table.noting(f"For {count(len(set(match.genes[shared])), 'gene')} with several rows, took {rule}.")

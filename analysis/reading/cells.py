@@ -5,16 +5,17 @@ import datetime
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import IO, Any, Protocol
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 import python_calamine
 
@@ -23,9 +24,11 @@ from analysis.errors import UserError
 from analysis.reading.files import (
     MAX_ROWS,
     MAX_VALUES,
+    ZIP,
     InputFile,
     check_shape,
     check_unpacked_size,
+    file_stem,
     zip_members,
 )
 from analysis.reading.numbers import as_numbers
@@ -37,9 +40,11 @@ HEAD_ROWS = 120
 REMARKS = ("#", "!", "```")
 _HEAD_CHARACTERS = 1_000_000
 _BLOCK_CHARACTERS = 1_000_000
+_BLOCK_CELLS = 1_000_000
+_TYPED_HEAD_ROWS = 20  # named columns have no title above them
+_POOL = pa.system_memory_pool()  # Arrow's own keeps what each thread has freed
 _LONGEST_LINE = 16_000_000
 _MOST_LINES = 4 * MAX_ROWS  # a worksheet saved as text may end in a million blank lines
-_ROW_END = "\x1e"
 
 
 class Block(Protocol):
@@ -75,7 +80,8 @@ class TextBlock:
 
 
 class Cells(Protocol):
-    name: str
+    name: str  # for messages
+    stem: str  # for a study or a sample
     separator: str
     head: list[Row]
 
@@ -117,6 +123,7 @@ class TextCells:
         self, source: InputFile, *, skip: int = 0, separator: str = "", errors: str = "strict"
     ) -> None:
         self.name, self._source, self._skip, self._errors = source.name, source, skip, errors
+        self.stem = file_stem(source.path)
         self.remarks: list[str] = []  # those met among the blocks
         self._lines_split = 0
         lines = self._first_lines()
@@ -125,7 +132,7 @@ class TextCells:
         self.separator = separator or _separator(lines)
         reader = _split(lines, self.separator)
         self.head, self._line_of_row = [], [0]
-        with source.binary():
+        with source.explaining_faults():
             for row in reader:
                 self.head.append([cell.strip() for cell in row])
                 self._line_of_row.append(reader.line_num)
@@ -180,50 +187,52 @@ class TextCells:
                 yield chunk
 
     def _block(self, chunk: str, width: int) -> TextBlock:
-        cells = _every_cell(chunk, self.separator)
-        ends = np.flatnonzero(pc.equal(cells, _ROW_END).to_numpy(zero_copy_only=False))
-        ends = np.union1d(ends, len(cells) - 1)  # a quote that never closes swallows the last mark
-        self._lines_split += len(ends)
+        with self._source.explaining_faults():
+            rows = _split_chunk(self.name, chunk, self.separator)
+        self._lines_split += len(rows)
         if self._lines_split > _MOST_LINES:
             check_shape(self.name, rows=self._lines_split)
-        widths = np.diff(ends, prepend=-1) - 1
-        if (widths != width).any():
-            filled = np.add.reduceat(pc.binary_length(cells).to_numpy(), ends - widths) > len(_ROW_END)
-            for at in np.flatnonzero((widths != width) & filled):
-                self._skip_row(cells[ends[at] - widths[at] : ends[at] + 1].to_pylist(), width)
-            cells = cells.filter(np.repeat(widths == width, widths + 1))
-        return TextBlock(cells, width + 1)
+        even = pc.equal(rows.value_lengths(), width)
+        if even.false_count:
+            for row in rows.filter(pc.invert(even)).to_pylist():
+                self._skip_row(row, width)
+            rows = rows.filter(even)
+        return TextBlock(rows.flatten(), width)
 
     def _skip_row(self, row: Row, width: int) -> None:
         """Only a remark or a blank row may have another width than the table."""
-        text = " ".join(row).removesuffix(_ROW_END)
+        text = " ".join(row)
         if text.startswith(REMARKS):
             self.remarks.append(text.strip())
         elif text.strip('" \t\x1a'):
             raise UserError(
-                f"In {self.name}, the row that starts '{' '.join(text[:40].split())}' has "
-                f"{count(len(row) - row.count(_ROW_END), 'cell')} where the others have {width}. Mend or remove "
-                "that row or, if the file was cut short, copy it again."
+                f"In {self.name}, the row that starts '{_start_of(row)}' has "
+                f"{count(len(row), 'cell')} where the others have {width}. Mend or remove that row or, if the "
+                "file was cut short, copy it again."
             )
 
 
-def _every_cell(chunk: str, separator: str) -> pa.StringArray:
-    """Row after row, with _ROW_END after each.
+def _split_chunk(name: str, chunk: str, separator: str) -> pa.ListArray:
+    """CSV readers pay for every column, and a table may have 20,000, so Arrow splits what needs no parsing."""
+    pieces = f"\n{chunk}".split('"') if '"' in chunk else [chunk]
+    quoted = "".join(pieces[1::2])
+    whole_cells = len(pieces) % 2 and all(piece.endswith((separator, "\n")) for piece in pieces[:-1:2])
+    if whole_cells and separator not in quoted and "\n" not in quoted:
+        lines = pa.array(
+            chunk.replace('"', "").removesuffix("\n").split("\n"), pa.string(), memory_pool=_POOL
+        )
+        return pc.split_pattern(lines, separator, memory_pool=_POOL)
+    *rows, unclosed = csv.reader(io.StringIO(f"{chunk}\n\n"), delimiter=separator)
+    if unclosed:
+        raise UserError(
+            f"In {name}, the row that starts '{_start_of(unclosed)}' has a quote that never closes. Remove the "
+            "quote or, if the file was cut short, copy it again."
+        )
+    return pa.array(rows, pa.list_(pa.string()))
 
-    Arrow's reader pays in time and memory for every column, so it is given one cell to a line.
-    """
-    row_end = f"\n{_ROW_END}\n"
-    lines = (chunk.removesuffix("\n") + "\n").encode().replace(b"\n", row_end.encode())
-    table = arrow_csv.read_csv(
-        pa.BufferReader(lines.translate(bytes.maketrans(separator.encode(), b"\n"))),
-        arrow_csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(lines) + 1),
-        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-        arrow_csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
-    )
-    cells = table["cell"].chunk(0) if table["cell"].num_chunks == 1 else table["cell"].combine_chunks()
-    if '"' in chunk and b"\n" in cells.buffers()[2].to_pybytes():  # a quoted cell held a separator
-        return pc.replace_substring(pc.replace_substring(cells, row_end, " "), "\n", separator)
-    return cells
+
+def _start_of(row: Row) -> str:
+    return " ".join(" ".join(row)[:40].split())
 
 
 def _split(lines: Any, separator: str) -> Any:
@@ -248,38 +257,38 @@ def _separator(lines: list[str]) -> str:
     return " " if even_rows(best) < min(spaced, 2) and spaced >= most_rows else best
 
 
-class ParquetCells:
+class ColumnCells:
+    """A table that is in columns already. `batches` gives them in record batches of about so many cells."""
+
     separator = ""
 
-    def __init__(self, source: InputFile) -> None:
-        self.name, self._source = source.name, source
-        self.head = list(islice(self.rows(), 20))
-
-    def _batches(self, cells: int) -> Iterator[pa.RecordBatch]:
-        with self._source.binary() as stream:
-            try:
-                file = pq.ParquetFile(stream, pre_buffer=False)
-                self._row_count, width = file.metadata.num_rows, max(file.metadata.num_columns, 1)
-                check_shape(
-                    self.name, rows=max(self._row_count, width - 1), samples=min(self._row_count, width - 1)
-                )
-                yield from file.iter_batches(cells // width + 20, use_threads=False)
-            except pa.ArrowException:
-                raise UserError(f"{self.name} is cut short or damaged. Download or copy it again.") from None
+    def __init__(
+        self,
+        name: str,
+        stem: str,
+        length: int,
+        batches: Callable[[int], Iterable[pa.RecordBatch]],
+        header: Row,
+    ) -> None:
+        self.name, self.stem, self._length, self._batches = name, stem, length, batches
+        self._header = [header] if header else []
+        self.head = list(islice(self.rows(), _TYPED_HEAD_ROWS if header else HEAD_ROWS))
 
     def rows(self) -> Iterator[Row]:
-        for number, batch in enumerate(self._batches(0)):
-            if number == 0:
-                yield [re.sub(r"^__index_level_\d+__$", "", name).strip() for name in batch.schema.names]
+        yield from self._header
+        for batch in self._batches(0):
             for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 yield [as_text(cell) for cell in row]
 
     def count_rows(self, most: int) -> int:
-        return self._row_count
+        return self._length
 
     def blocks(self, start: int, width: int) -> Iterator[Callable[[], Block]]:
-        for number, batch in enumerate(self._batches(1_000_000)):
-            yield partial(_TypedBlock, batch if number else batch.slice(max(start - 1, 0)))
+        skip = max(start - len(self._header), 0)
+        for batch in self._batches(_BLOCK_CELLS):
+            if skip < len(batch):
+                yield partial(_TypedBlock, batch.slice(skip))
+            skip = max(skip - len(batch), 0)
 
 
 class _TypedBlock:
@@ -299,43 +308,68 @@ class _TypedBlock:
         return TextBlock(cells.take(by_row).fill_null(""), self.width).numbers(columns, decimal)
 
 
-class SheetCells:
-    separator = ""
-
-    def __init__(self, name: str, title: str, rows: list[list[Any]]) -> None:
-        self.name, self.title, self._rows = name, title, rows
-        self.head = list(islice(self.rows(), HEAD_ROWS))
-
-    def rows(self) -> Iterator[Row]:
-        return ([as_text(cell) for cell in row] for row in self._rows)
-
-    def count_rows(self, most: int) -> int:
-        return len(self._rows) - 1
-
-    def blocks(self, start: int, width: int) -> Iterator[Callable[[], Block]]:
-        rows = islice(self.rows(), start, None)
-        while block := list(islice(rows, 200_000 // width + 1)):
-            yield partial(
-                TextBlock, pa.array([cell for row in block for cell in row[:width]], pa.string()), width
-            )
+def _in_memory(name: str, stem: str, columns: list[pa.Array], header: Row) -> ColumnCells:
+    table = pa.table(columns, names=list(map(str, range(len(columns)))))
+    return ColumnCells(
+        name, stem, len(table), lambda cells: table.to_batches(_rows_for(cells, len(columns))), header
+    )
 
 
-def worksheets(source: InputFile) -> Iterator[SheetCells]:
-    with source.binary() as stream:
-        data = stream.read()
-    if data.startswith(b"PK"):
+def _rows_for(cells: int, width: int) -> int:
+    return cells // max(width, 1) + _TYPED_HEAD_ROWS
+
+
+def frame_cells(frame: pd.DataFrame, name: str) -> Cells:
+    """The index is the first column, unless it only numbers the rows."""
+
+    def as_column(cells: pd.Series | pd.Index) -> pa.Array:
+        if cells.dtype.kind in "iuf":
+            return pa.array(cells, from_pandas=True)
+        return pa.array(["" if pd.isna(cell) else as_text(cell) for cell in cells], pa.string())
+
+    index = [] if isinstance(frame.index, pd.RangeIndex) else frame.index.names
+    named = [
+        *((heading, frame.index.get_level_values(at)) for at, heading in enumerate(index)),
+        *frame.items(),
+    ]
+    header = [as_text(heading) for heading, _ in named]
+    return _in_memory(f"DataFrame {name}", name, [as_column(cells) for _, cells in named], header)
+
+
+def _parquet_cells(source: InputFile) -> Cells:
+    @contextmanager
+    def opened() -> Iterator[pq.ParquetFile]:
+        with source.binary() as stream:
+            yield pq.ParquetFile(stream, pre_buffer=False)
+
+    def batches(cells: int) -> Iterator[pa.RecordBatch]:
+        with opened() as file:
+            yield from file.iter_batches(_rows_for(cells, len(header)), use_threads=False)
+
+    with opened() as file:
+        header = [re.sub(r"^__index_level_\d+__$", "", name).strip() for name in file.schema_arrow.names]
+        sides = file.metadata.num_rows, len(header) - 1
+    check_shape(source.name, rows=max(sides), samples=min(sides))
+    return ColumnCells(source.name, file_stem(source.path), sides[0], batches, header)
+
+
+def _worksheets(source: InputFile) -> dict[str, Cells]:
+    if source.start.startswith(ZIP):
         _check_used_ranges(source)
+    with source.binary() as stream:
+        data = io.BytesIO(stream.read())
+    sheets: dict[str, Cells] = {}
     try:
-        workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            title: workbook.get_sheet_by_name(title, load_merged_cells=False).to_python()
-            for title in workbook.sheet_names
-        }
+        workbook = python_calamine.CalamineWorkbook.from_filelike(data)
+        for title in workbook.sheet_names:
+            if rows := workbook.get_sheet_by_name(title, load_merged_cells=False).to_python():
+                columns = [pa.array(map(as_text, column), pa.string()) for column in zip(*rows, strict=True)]
+                sheets[title] = _in_memory(source.name, file_stem(source.path), columns, [])
     except python_calamine.CalamineError as error:
         raise UserError(f"{source.name} cannot be opened as a workbook ({error}). Save it as CSV.") from None
-    if not any(sheets.values()):
+    if not sheets:
         raise UserError(f"{source.name} is empty. Export or download it again.")
-    return (SheetCells(source.name, title, rows) for title, rows in sheets.items() if rows)
+    return sheets
 
 
 def _check_used_ranges(source: InputFile) -> None:
@@ -353,11 +387,14 @@ def _check_used_ranges(source: InputFile) -> None:
                     )
 
 
-def open_cells(source: InputFile) -> list[Cells]:
-    """One table, or one for each worksheet that is not blank."""
-    start = source.start()
-    if start.startswith(b"PAR1"):
-        return [ParquetCells(source)]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return list(worksheets(source))
-    return [TextCells(source)]
+def open_cells(source: InputFile) -> dict[str, Cells]:
+    """One table, or each worksheet that is not blank under its title. Goes by what a file holds, not by its name."""
+    if source.start.startswith(b"PAR1"):
+        return {"": _parquet_cells(source)}
+    if source.start.startswith((*ZIP, b"\xd0\xcf\x11\xe0")):
+        return _worksheets(source)
+    return {"": TextCells(source)}
+
+
+def first_table(source: InputFile) -> Cells:
+    return next(iter(open_cells(source).values()))

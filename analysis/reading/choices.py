@@ -1,5 +1,6 @@
 """What a user can decide in place of the importer. Imports nothing heavy."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -34,6 +35,15 @@ class Choices(BaseModel):
         "", title="Worksheet or GPL", description="Which worksheet, or which platform of a GEO family."
     )
 
+    def for_parsing(self) -> "Choices":
+        """Without those that only bear on a table once it is read."""
+        return self.model_copy(update=dict.fromkeys(["ids", "species", "scale"], "auto"))
+
 
 AUTOMATIC = Choices()
 EVERY_FILE = ""  # in place of a file's name
+
+
+def choices_for(choices: Mapping[str, Choices], *names: str) -> Choices:
+    """Those given for the first of a file's names that has any, else those for every file."""
+    return next((choices[name] for name in (*names, EVERY_FILE) if name in choices), AUTOMATIC)

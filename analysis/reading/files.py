@@ -9,9 +9,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
+
+import pyarrow as pa
 
 from analysis.errors import UserError
 
@@ -19,6 +21,7 @@ MAX_SAMPLES = 20_000
 MAX_ROWS = 300_000
 MAX_VALUES = 500_000_000
 MAX_UNPACKED_BYTES = 8 * 10**9
+GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 _DEEPEST_ARCHIVE = 3
 _REFUSED = {
     r"cel|chp|idat|gpr": "is a raw array scan. Ask for the normalised table of probes by samples (RMA or "
@@ -94,10 +97,14 @@ class InputFile:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        with self.explaining_faults(), self.opener() as stream:
+            yield stream
+
+    @contextmanager
+    def explaining_faults(self) -> Iterator[None]:
         try:
-            with self.opener() as stream:
-                yield stream
-        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
+            yield
+        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, pa.ArrowInvalid):
             raise UserError(f"{self.name} is cut short or damaged. Download or copy it again.") from None
         except UnicodeDecodeError:
             raise UserError(f"{self.name} is not UTF-8 text. Save it as 'CSV UTF-8' or as xlsx.") from None
@@ -113,9 +120,15 @@ class InputFile:
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
 
+    @cached_property
     def start(self) -> bytes:
         with self.binary() as stream:
             return stream.read(512)
+
+    def opens_with(self, *words: str) -> bool:
+        """In any case, and quoted or not."""
+        with InputFile.from_bytes(self.path, self.start).text("replace") as stream:
+            return stream.read().lstrip('" \n').lower().startswith(words)
 
 
 File = InputFile | Path | str
@@ -154,12 +167,11 @@ def _unpack(source: InputFile, depth: int) -> list[InputFile]:
             raise UserError(f"{source.name} {advice}")
     if depth > _DEEPEST_ARCHIVE:
         raise UserError(f"{source.name} is packed inside too many archives. Unpack it first.")
-    start = source.start()
-    if start.startswith(b"\x1f\x8b"):
+    if source.start.startswith(GZIP):
         return _unpack(InputFile(source.path, partial(_gunzip, source)), depth + 1)
-    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if source.start.startswith(ZIP):
         return _unzip(source, depth)
-    if not start:
+    if not source.start:
         raise UserError(f"{source.name} is empty. Export or download it again.")
     return [source]
 

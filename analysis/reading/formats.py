@@ -2,18 +2,22 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from analysis.errors import UserError
+from analysis.genes.matching import Platform
 from analysis.reading import geo, headings
-from analysis.reading.cells import TextCells, open_cells
-from analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices
+from analysis.reading.cells import TextCells, first_table, frame_cells
+from analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices, choices_for
 from analysis.reading.files import File, InputFile, check_shape, file_stem, unpack, unpack_one
 from analysis.reading.layout import Layout
 from analysis.reading.matrix import LongTableError, read_cells, read_matrix
@@ -34,43 +38,7 @@ Role = Literal["values", "sheet", "platform"]
 _LARGEST_TO_TRY = 5_000_000
 
 
-def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = None) -> Iterator[RawTable]:
-    """A table for each matrix, and for each sample that has a file of its own.
-
-    `choices` is keyed by the name of a file, archive or folder, with EVERY_FILE for the rest.
-    """
-    choices = choices or {}
-    for file in files:
-        for source in unpack(file):
-            names = (source.name, name_of(file), EVERY_FILE)
-            chosen = next((choices[name] for name in names if name in choices), AUTOMATIC)
-            for table in _read(source, chosen):
-                wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
-                if wanted.any():
-                    yield replace(table.take_samples(wanted), folder=source.folder)
-
-
-def name_of(file: File) -> str:
-    return (file if isinstance(file, InputFile) else Path(file)).name
-
-
-def _read(source: InputFile, choices: Choices) -> Iterator[RawTable]:
-    start = source.start()
-    if is_cls(source):
-        raise UserError(f"{source.name} holds classes, not values. Give it as the sample sheet (--samples).")
-    if geo.is_soft(start):
-        yield from _read_soft(source, choices)
-    elif geo.is_series_matrix(start):
-        yield with_controls_apart(geo.read_series_matrix(source, choices))
-    elif is_gct(start):
-        yield read_gct(source, choices)
-    elif is_rcc(start):
-        yield with_controls_apart(read_rcc(source, choices))
-    else:
-        yield with_controls_apart(read_matrix(source, choices))
-
-
-def _read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable]:
+def read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable]:
     """A family file brings its own platforms."""
     platforms = {}
     for item in geo.read_soft(source, choices):
@@ -81,10 +49,6 @@ def _read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable]:
             yield replace(item, other_ids={"gene symbol": genes})
         else:
             yield item
-
-
-def is_gct(start: bytes) -> bool:
-    return start.lstrip(b'\xef\xbb\xbf"').startswith((b"#1.2", b"#1.3"))
 
 
 def read_gct(source: InputFile, choices: Choices) -> RawTable:
@@ -103,17 +67,13 @@ def read_gct(source: InputFile, choices: Choices) -> RawTable:
         )
     above = [row for row in cells.head[3:start] if len(row) == len(header)]
     columns = [at for at in columns if header[at] not in choices.set_aside] or columns
-    table = read_cells(source, cells, Layout(header, start, 0, columns, above=above), choices)
+    table = read_cells(cells, choices, Layout(header, start, 0, columns, above=above))
     if len(table.ids) < rows and (found := sum(map(any, cells.rows())) - start) < rows:
         raise UserError(
             f"{source.name} says that it has {rows:,} rows, but has {found:,}. If it was cut short, download it "
             "again; if you removed rows, correct its second line."
         )
     return table
-
-
-def is_rcc(start: bytes) -> bool:
-    return start.lstrip(b'\xef\xbb\xbf" \r\n').startswith(b"<Header>")
 
 
 def read_rcc(source: InputFile, choices: Choices) -> RawTable:
@@ -135,7 +95,7 @@ def read_rcc(source: InputFile, choices: Choices) -> RawTable:
     )
 
 
-def with_controls_apart(table: RawTable) -> RawTable:
+def _with_controls_apart(table: RawTable) -> RawTable:
     """Unchanged unless the table has both positive and negative control probes."""
     kinds = np.full(len(table.ids), "", "U3")
     named = headings.which_match(_CONTROL, table.ids)
@@ -156,26 +116,94 @@ def with_controls_apart(table: RawTable) -> RawTable:
     )
 
 
-def guess_role(name: str, data: bytes) -> Role:
-    """What fits no role counts as values, so that the user is told what is wrong with it."""
-    source = InputFile.from_bytes(name, data)
-    if is_cls(source):
-        return "sheet"
-    if is_jetset(source) or name.upper().startswith("GPL"):
-        return "platform"
-    if len(data) > _LARGEST_TO_TRY:
-        return "values"
-    with suppress(UserError):
-        with suppress(LongTableError):
-            next(read_tables([source]))
-        return "values"
-    with suppress(UserError):
-        top = [cell for row in open_cells(unpack_one(source))[0].head[:5] for cell in row]
-        if any(headings.plain(cell) in headings.LABELS for cell in top):
+class Format(NamedTuple):
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[InputFile, Choices], RawTable | Iterator[RawTable]]
+
+
+# The first that recognises a file reads it.
+FORMATS = {
+    "GEO SOFT": Format(geo.is_soft, read_soft),
+    "GEO series matrix": Format(geo.is_series_matrix, geo.read_series_matrix),
+    "GCT": Format(lambda file: file.opens_with("#1.2", "#1.3"), read_gct),
+    "RCC": Format(lambda file: file.opens_with("<header>"), read_rcc),
+    "plain table": Format(lambda file: True, read_matrix),
+}
+
+
+def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = None) -> Iterator[RawTable]:
+    """A table for each matrix, and for each sample that has a file of its own.
+
+    `choices` is keyed by the name of a file, archive or folder, with EVERY_FILE for the rest.
+    """
+    for file in files:
+        outer = (file if isinstance(file, InputFile) else Path(file)).name
+        for source in unpack(file):
+            if is_cls(source):
+                raise UserError(
+                    f"{source.name} holds classes, not values. Give it as the sample sheet (--samples)."
+                )
+            chosen = choices_for(choices or {}, source.name, outer)
+            read = next(each.read for each in FORMATS.values() if each.recognises(source))(source, chosen)
+            for table in [read] if isinstance(read, RawTable) else read:
+                wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
+                if wanted.any():
+                    yield replace(_with_controls_apart(table).take_samples(wanted), folder=source.folder)
+
+
+def read_frame(frame: pd.DataFrame, name: str, choices: Choices = AUTOMATIC) -> RawTable:
+    """A DataFrame, read as the same table in a file would be. It is the study `name`."""
+    if choices.decimal == "auto":
+        choices = choices.model_copy(update={"decimal": "point"})
+    return _with_controls_apart(read_cells(frame_cells(frame, name), choices))
+
+
+def _with_shared_ids(table: RawTable) -> RawTable:
+    """Hundreds of files of one sample each then hold one copy of each id."""
+    ids, *others = (
+        np.array(list(map(sys.intern, each)), object) for each in (table.ids, *table.other_ids.values())
+    )
+    return replace(table, ids=ids, other_ids=dict(zip(table.other_ids, others, strict=True)))
+
+
+class DroppedFile:
+    """A file whose role is not known yet. It is parsed once, and again only if a choice changes how."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.file, self.size = InputFile.from_bytes(name, data), len(data)
+        self._parsed: tuple[Choices, list[RawTable]] | None = None
+
+    def tables(self, choices: Choices = AUTOMATIC) -> list[RawTable]:
+        parsing, parsed = choices.for_parsing(), self._parsed
+        if parsed is None or parsed[0] != parsing:
+            tables = read_tables([self.file], {EVERY_FILE: parsing})
+            self._parsed = parsed = parsing, list(map(_with_shared_ids, tables))
+        return [replace(table, choices=choices) for table in parsed[1]]
+
+    @cached_property
+    def platform(self) -> Platform:
+        return read_platform(self.file)
+
+    def guess_role(self) -> Role:
+        """What fits no role counts as values, so that the user is told what is wrong with it."""
+        if is_cls(self.file):
             return "sheet"
-        with suppress(UserError):
-            read_platform(source)
+        if is_jetset(self.file) or self.file.name.upper().startswith("GPL"):
             return "platform"
-        if not any(map(headings.names_genes, top)) and any("sample" in headings.plain(cell) for cell in top):
-            return "sheet"
-    return "values"
+        with suppress(UserError):
+            with suppress(LongTableError):
+                if self.size <= _LARGEST_TO_TRY:
+                    self.tables()
+            return "values"
+        with suppress(UserError):
+            top = [cell for row in first_table(unpack_one(self.file)).head[:5] for cell in row]
+            if any(headings.plain(cell) in headings.LABELS for cell in top):
+                return "sheet"
+            with suppress(UserError):
+                if self.platform:
+                    return "platform"
+            if not any(map(headings.names_genes, top)) and any(
+                "sample" in headings.plain(cell) for cell in top
+            ):
+                return "sheet"
+        return "values"

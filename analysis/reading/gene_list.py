@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from analysis.errors import UserError
 from analysis.genes.identifiers import genes_of, id_kind
 from analysis.reading import headings
-from analysis.reading.cells import is_remark, open_cells
+from analysis.reading.cells import first_table, is_remark
 from analysis.reading.files import MAX_ROWS, File, unpack_one
 from analysis.reading.numbers import is_number
 
@@ -14,7 +14,7 @@ from analysis.reading.numbers import is_number
 def read_gene_list(file: File) -> tuple[str, ...]:
     """Current symbols where they are known, else the names as typed, each once and in the file's order."""
     source = unpack_one(file)
-    rows = [row for row in islice(open_cells(source)[0].rows(), MAX_ROWS) if any(row) and not is_remark(row)]
+    rows = [row for row in islice(first_table(source).rows(), MAX_ROWS) if any(row) and not is_remark(row)]
     heading, cells = _gene_cells(rows)
     names = [name for cell in cells for name in re.split(r"[\s,;]+", cell) if name]
     if not names:

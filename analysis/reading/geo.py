@@ -37,12 +37,12 @@ class Entity:
         return next((value for name, value in self.attributes if name == key), "")
 
 
-def is_series_matrix(start: bytes) -> bool:
-    return start.lstrip(b'\xef\xbb\xbf"').lower().startswith((b"!series_", b"!sample_"))
+def is_series_matrix(source: InputFile) -> bool:
+    return source.opens_with("!series_", "!sample_")
 
 
-def is_soft(start: bytes) -> bool:
-    return start.lstrip(b"\xef\xbb\xbf").startswith(b"^")
+def is_soft(source: InputFile) -> bool:
+    return source.opens_with("^")
 
 
 def describe_sample(attributes: Attributes) -> dict[str, str]:
@@ -73,7 +73,7 @@ def read_series_matrix(source: InputFile, choices: Choices) -> RawTable:
             f"{source.name} has an empty table: the values of this series are in its supplementary files"
             f"{f' ({listing(supplements)})' if supplements else ''}. Download those from GEO and import them."
         )
-    table = _read_table(source, cells, choices)
+    table = _read_table(cells, choices)
     if not any(remark.startswith("!series_matrix_table_end") for remark in cells.remarks):
         raise _cut_short(source)
     about = [(row[0].removeprefix("!sample_"), row[1:]) for row in rows if row[0].startswith("!sample_")]
@@ -116,15 +116,15 @@ def _described(names: list[str], described: dict[str, dict[str, str]]) -> pd.Dat
     )
 
 
-def _read_table(source: InputFile, cells: TextCells, choices: Choices, only: str = "") -> RawTable:
+def _read_table(cells: TextCells, choices: Choices, only: str = "") -> RawTable:
     header = cells.head[0] if cells.head else []
     columns = [at for at, name in enumerate(header) if at and name not in choices.set_aside]
     if only:
         columns = [at for at in columns if header[at].upper().startswith(only)]
         columns = columns[:1] if only == "VALUE" else columns
     if not columns or len(cells.head) < 2:
-        raise UserError(f"{source.name} has a table with no values. Download it again.")
-    return read_cells(source, cells, Layout(header, 1, 0, columns), choices)
+        raise UserError(f"{cells.name} has a table with no values. Download it again.")
+    return read_cells(cells, choices, Layout(header, 1, 0, columns))
 
 
 def soft_entities(source: InputFile) -> Iterator[Entity]:
@@ -195,7 +195,7 @@ def read_soft(source: InputFile, choices: Choices) -> Iterator[RawTable | Entity
 
 
 def _read_sample(entity: Entity, values: InputFile, series: str, choices: Choices) -> RawTable:
-    table = _read_table(values, TextCells(values, separator="\t"), choices, "VALUE")
+    table = _read_table(TextCells(values, separator="\t"), choices, "VALUE")
     return replace(
         table,
         name=series or table.name,
@@ -206,7 +206,7 @@ def _read_sample(entity: Entity, values: InputFile, series: str, choices: Choice
 
 
 def _read_dataset(entity: Entity, values: InputFile, subsets: list[Entity], choices: Choices) -> RawTable:
-    table = _read_table(values, TextCells(values, separator="\t"), choices, "GSM")
+    table = _read_table(TextCells(values, separator="\t"), choices, "GSM")
     names = table.samples.index.tolist()
     described = {
         name: {"title": entity.get(name).partition(": ")[2].partition("; src:")[0]} for name in names

@@ -14,7 +14,7 @@ from analysis.arrays import Floats, Texts
 from analysis.errors import UserError
 from analysis.genes.identifiers import share_of_genes
 from analysis.reading import headings
-from analysis.reading.cells import Block, Cells, SheetCells, open_cells
+from analysis.reading.cells import Block, Cells, open_cells
 from analysis.reading.choices import Choices
 from analysis.reading.files import MAX_ROWS, MAX_SAMPLES, MAX_VALUES, InputFile, check_shape, file_stem
 from analysis.reading.layout import Layout, find_layout, no_rows
@@ -38,17 +38,19 @@ class Body:
 
 
 def read_matrix(source: InputFile, choices: Choices) -> RawTable:
-    tables = open_cells(source)
-    if len(tables) == 1:
-        return read_cells(source, tables[0], find_layout(tables[0], choices), choices)
-    return _read_worksheet(source, {t.title: t for t in tables if isinstance(t, SheetCells)}, choices)
+    sheets = open_cells(source)
+    return (
+        read_cells(next(iter(sheets.values())), choices)
+        if len(sheets) == 1
+        else _read_worksheet(source, sheets, choices)
+    )
 
 
-def _read_worksheet(source: InputFile, sheets: dict[str, SheetCells], choices: Choices) -> RawTable:
+def _read_worksheet(source: InputFile, sheets: dict[str, Cells], choices: Choices) -> RawTable:
     tables, faults = {}, []
     for title in [choices.part] if choices.part in sheets else sheets:
         try:
-            tables[title] = read_cells(source, sheets[title], find_layout(sheets[title], choices), choices)
+            tables[title] = read_cells(sheets[title], choices)
         except UserError as fault:
             faults.append((sum(map(len, sheets[title].head)), fault))
     size, worst = max(faults, key=lambda fault: fault[0], default=(0, None))
@@ -62,8 +64,9 @@ def _read_worksheet(source: InputFile, sheets: dict[str, SheetCells], choices: C
     return tables[titles[0]].noting(f"Read the worksheet '{titles[0]}'.")
 
 
-def read_cells(source: InputFile, cells: Cells, layout: Layout, choices: Choices) -> RawTable:
-    layout, measure = _one_measure(cells, layout, choices)
+def read_cells(cells: Cells, choices: Choices, layout: Layout | None = None) -> RawTable:
+    """`layout` is for a format that fixes it."""
+    layout, measure = _one_measure(cells, layout or find_layout(cells, choices), choices)
     used = {layout.id_column, *layout.value_columns}
     others = [at for at, name in enumerate(layout.header) if name and at not in used]
     body = read_body(
@@ -77,8 +80,8 @@ def read_cells(source: InputFile, cells: Cells, layout: Layout, choices: Choices
         if not transposed:
             _check_is_expression(cells.name, layout, others, rows)
     if transposed:
-        return _genes_in_columns(source, layout, body, choices)
-    table = _genes_in_rows(source, layout, body, measure, choices)
+        return _genes_in_columns(cells, layout, body, choices)
+    table = _genes_in_rows(cells, layout, body, measure, choices)
     set_aside = tuple(layout.header[at] for at in others)
     if set_aside:
         table = table.noting(f"Set aside {count(len(set_aside), 'column')}: {listing(set_aside, 12)}.")
@@ -143,8 +146,8 @@ def _check_is_expression(name: str, layout: Layout, others: list[int], rows: int
         )
 
 
-def _genes_in_rows(source: InputFile, layout: Layout, body: Body, measure: str, choices: Choices) -> RawTable:
-    study = file_stem(source.path)
+def _genes_in_rows(cells: Cells, layout: Layout, body: Body, measure: str, choices: Choices) -> RawTable:
+    study = cells.stem
     names = [study] if measure else _without_folders([layout.header[at] for at in layout.value_columns])
     described = {
         row[layout.id_column]: [row[at] for at in layout.value_columns]
@@ -153,7 +156,7 @@ def _genes_in_rows(source: InputFile, layout: Layout, body: Body, measure: str, 
     }
     table = RawTable(
         study,
-        source.name,
+        cells.name,
         body.text[layout.id_column],
         sample_table(names, described),
         body.values,
@@ -182,19 +185,19 @@ def _without_folders(names: list[str]) -> list[str]:
     return stems if len(set(stems)) == len(stems) else names
 
 
-def _genes_in_columns(source: InputFile, layout: Layout, body: Body, choices: Choices) -> RawTable:
+def _genes_in_columns(cells: Cells, layout: Layout, body: Body, choices: Choices) -> RawTable:
     names = body.text[layout.id_column]
-    check_shape(source.name, rows=len(layout.value_columns), samples=len(names))
+    check_shape(cells.name, rows=len(layout.value_columns), samples=len(names))
     if "" in names:
-        raise UserError(f"In {source.name}, a row has values but no sample name. Name or remove it.")
+        raise UserError(f"In {cells.name}, a row has values but no sample name. Name or remove it.")
     described = {
-        layout.header[at]: cells.tolist()
-        for at, cells in body.text.items()
-        if not np.array_equal(cells, names)
+        layout.header[at]: texts.tolist()
+        for at, texts in body.text.items()
+        if not np.array_equal(texts, names)
     }
     table = RawTable(
-        file_stem(source.path),
-        source.name,
+        cells.stem,
+        cells.name,
         np.array([layout.header[at] for at in layout.value_columns], object),
         sample_table(names.tolist(), described),
         np.ascontiguousarray(body.values.T),
@@ -279,7 +282,7 @@ def _numbers(name: str, block: Block, layout: Layout) -> Floats:
         return block.numbers(layout.value_columns, layout.decimal)
     except NotANumber as fault:
         row, column = divmod(fault.position, block.width)
-        cell, row_name = (str(block.column(at)[row].as_py())[:40] for at in (column, layout.id_column))
+        cell, row_name = (_text(block.column(at))[row][:40] for at in (column, layout.id_column))
         raise UserError(
             f"In {name}, '{cell}' in row {row_name}, column {layout.header[column] or column + 1} is not a "
             "number. Correct or clear that cell"

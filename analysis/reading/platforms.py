@@ -12,7 +12,7 @@ from analysis.errors import UserError
 from analysis.genes.identifiers import genes_of, id_kind, most_trusted_first, share_of_genes
 from analysis.genes.matching import Platform, jetset_score, single_gene
 from analysis.reading import geo, headings
-from analysis.reading.cells import Cells, TextCells, is_remark, open_cells
+from analysis.reading.cells import Cells, TextCells, first_table, is_remark
 from analysis.reading.choices import IdKind
 from analysis.reading.files import MAX_ROWS, File, InputFile, check_shape, unpack_one
 
@@ -29,11 +29,11 @@ def read_platform(file: File) -> Platform:
     source = unpack_one(file)
     if is_jetset(source):
         return _read_jetset(source)
-    if geo.is_soft(source.start()):
+    if geo.is_soft(source):
         entity = next((e for e in geo.soft_entities(source) if e.kind in ("platform", "annotation")), None)
         platform = entity and platform_of_entity(entity)
     else:
-        platform = _from_cells(open_cells(source)[0], source.name)
+        platform = _from_cells(first_table(source), source.name)
     if not platform:
         raise UserError(
             f"{source.name} does not map probes to genes. It needs a column of probe or transcript ids, then a "

@@ -12,7 +12,7 @@ import pandas as pd
 from analysis.cohort.model import SAMPLE_COLUMNS
 from analysis.errors import UserError
 from analysis.reading import headings
-from analysis.reading.cells import Cells, Row, open_cells, read_lines
+from analysis.reading.cells import Cells, Row, frame_cells, open_cells, read_lines
 from analysis.reading.files import MAX_ROWS, File, InputFile, file_stem, unpack_one
 from analysis.reading.table import RawTable, as_typed, sample_table
 from analysis.wording import count, listing
@@ -23,11 +23,13 @@ _OWN_COLUMNS = {"study": "study", "patient": "patient", "duplicateof": "duplicat
 _WEAKER_LABELS = ("histolog", "diagnosis", "subtype", "diseasestate")
 
 
-def read_sheet(file: File, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+def read_sheet(file: File | pd.DataFrame, samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """A row for each of `samples` that the sheet describes, and what did not match, as sentences.
 
     A CLS file has no ids, so `samples` come in the order of their file.
     """
+    if isinstance(file, pd.DataFrame):
+        return _join_sheet([frame_cells(file, "of samples")], samples)
     source = unpack_one(file)
     if is_cls(source):
         classes = read_cls(source)
@@ -37,16 +39,20 @@ def read_sheet(file: File, samples: Sequence[str]) -> tuple[pd.DataFrame, list[s
                 f"{len(samples):,}. Give the CLS file that belongs to this matrix."
             )
         return sample_table(list(samples), {"class": classes}), []
-    options = [_best_column(cells, samples) for cells in open_cells(source)]
+    return _join_sheet(list(open_cells(source).values()), samples)
+
+
+def _join_sheet(sheets: list[Cells], samples: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+    file, options = sheets[0].name, [_best_column(cells, samples) for cells in sheets]
     rows, column, matches = max(options, key=lambda option: len(option[2]))
     if not matches:
         raise UserError(
-            f"No id in {source.name} matches a sample. The samples are called {listing(samples, 3)}; put "
+            f"No id in {file} matches a sample. The samples are called {listing(samples, 3)}; put "
             "those names in a column of the sheet."
         )
-    top = _header_row(source.name, rows, column, set(matches.values()))
+    top = _header_row(file, rows, column, set(matches.values()))
     header, body = _header(rows[top], rows[top + 1 :]), rows[top + 1 :]
-    by_id = _rows_by_id(source.name, body, column, set(matches.values()))
+    by_id = _rows_by_id(file, body, column, set(matches.values()))
     found = [sample for sample in samples if matches.get(sample) in by_id]
     described = {
         name: [by_id[matches[sample]][at] for sample in found]
@@ -55,9 +61,9 @@ def read_sheet(file: File, samples: Sequence[str]) -> tuple[pd.DataFrame, list[s
     }
     notes = []
     if lacking := sorted(set(samples) - set(found)):
-        notes.append(f"{source.name} has no row for {count(len(lacking), 'sample')}: {listing(lacking)}.")
+        notes.append(f"{file} has no row for {count(len(lacking), 'sample')}: {listing(lacking)}.")
     if spare := sorted(set(by_id) - set(matches.values())):
-        notes.append(f"No sample matches {count(len(spare), 'row')} of {source.name}: {listing(spare)}.")
+        notes.append(f"No sample matches {count(len(spare), 'row')} of {file}: {listing(spare)}.")
     return sample_table(found, described), notes
 
 

@@ -75,6 +75,7 @@ def mirror(monkeypatch):
     monkeypatch.setenv("RENALMAP_MIRROR", server.url)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("analysis.download.fetching.REQUEST_SECONDS", 0)
-    monkeypatch.setattr("analysis.download.fetching.BACK_OFF_SECONDS", (0.01, 0.02, 0.04))
+    monkeypatch.setattr("analysis.download.fetching.FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr("analysis.download.fetching.ATTEMPTS", 4)
     yield server
     server.stop()

@@ -30,7 +30,7 @@ def test_a_file_is_fetched_once_with_progress(mirror, tmp_path):
 
 
 def test_failures_are_retried_after_longer_and_longer_pauses(mirror, tmp_path, monkeypatch):
-    monkeypatch.setattr(fetching, "BACK_OFF_SECONDS", (0.05, 0.1, 0.15))
+    monkeypatch.setattr(fetching, "FIRST_PAUSE_SECONDS", 0.05)
     mirror.faults[ADDRESS] = [503, 500, 429]
     assert fetch(REMOTE, tmp_path, Work()).read_bytes() == PACKED
     assert (np.diff(mirror.times) >= [0.05, 0.1, 1]).all()  # the last is what the server asked for

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import UserError
-from analysis.reading.formats import guess_role
+from analysis.reading.formats import DroppedFile
 from analysis.reading.gene_list import read_gene_list
 from tests.reading.files import CLEAN, file, imported, table_of, zipped
 from tests.reading.test_cohorts import SHEET
@@ -93,7 +93,7 @@ def test_a_damaged_sheet_is_read_or_refused(data, name):
 @given(damaged([PLATFORM, f"^PLATFORM = GPL1\n!platform_table_begin\n{PLATFORM}!platform_table_end\n"]))
 def test_a_damaged_platform_is_read_or_refused(data):
     assert_sound_or_refused(table_of(["1_s_at", "2_s_at"]), platform=file(data))
-    assert guess_role("file", data) in ("values", "sheet", "platform")
+    assert DroppedFile("file", data).guess_role() in ("values", "sheet", "platform")
 
 
 @fuzzing

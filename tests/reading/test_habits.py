@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from analysis.reading import cells
-from analysis.reading.formats import guess_role
+from analysis.reading.formats import DroppedFile
 from tests.reading.files import CLEAN, GENES, VALUES, frame, imported, refusal
 
 NAMES = [["007", "NA", "2day"], ['say "x"', "a,b", "=1+1"], ["1.1", "1.2", "2.10"], ["#1", "#2", "#3"]]
@@ -39,7 +39,7 @@ def test_a_sample_called_case_is_not_taken_for_the_ids():
 def test_a_long_table_is_not_taken_for_one_sample(header):
     rows = "".join(f"{gene},{sample},{len(gene)}.5\n" for gene in GENES for sample in ("left", "right"))
     assert "long table" in refusal(f"{header}\n{rows}")
-    assert guess_role("long.csv", f"{header}\n{rows}".encode()) == "values"
+    assert DroppedFile("long.csv", f"{header}\n{rows}".encode()).guess_role() == "values"
 
 
 def test_thousands_that_begin_far_down_are_not_taken_for_decimals():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.reading.formats import guess_role
+from analysis.reading.formats import DroppedFile
 from analysis.reading.gene_list import read_gene_list
 from tests.reading.files import CLEAN, GENES, VALUES, file, frame, imported, refusal, said, workbook, zipped
 
@@ -70,6 +70,7 @@ def test_a_table_gives_the_same_cohort_however_it_was_saved(way):
         (CLEAN.replace("S2", ""), "column 3 has values but no name"),
         (CLEAN.replace(",S3", ""), "column 4 has values but no name"),
         (CLEAN.replace("1.5,2", "low,2"), "'low' in row KRT7, column S1"),
+        (CLEAN.replace("9.5", '"9.5'), "quote that never closes"),
         (CLEAN[:-9], "row that starts 'AQP6"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (zipped({"table.csv": CLEAN})[:-12], "cut short"),
@@ -175,4 +176,4 @@ def test_a_gene_list_may_be_a_column_a_line_or_a_table(text):
     ],
 )
 def test_a_dropped_file_is_given_its_role(text, role):
-    assert guess_role("file.csv", text.encode()) == role
+    assert DroppedFile("file.csv", text.encode()).guess_role() == role

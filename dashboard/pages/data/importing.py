@@ -1,18 +1,19 @@
 """Import files: drop them, check and override what was decided, then save the cohort."""
 
 import re
+import threading
 from collections.abc import Callable
 from typing import Any
 
 import dash_bootstrap_components as dbc
+from cachetools import TTLCache, cached
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from analysis.cohort.importing import Import, run_import
+from analysis.cohort.importing import Import, import_tables
 from analysis.errors import UserError
-from analysis.reading.choices import Choices
-from analysis.reading.files import InputFile, file_stem
-from analysis.reading.formats import guess_role
-from analysis.reading.platforms import read_platform
+from analysis.reading.choices import Choices, choices_for
+from analysis.reading.files import file_stem
+from analysis.reading.formats import DroppedFile
 from analysis.work import Work
 from components.controls import Query
 from components.page import drop_zone, panel
@@ -22,10 +23,14 @@ from dashboard.pages.data.wiring import button
 from dashboard.store.cohorts import check_name_is_free, save_cohort
 from dashboard.web.action import Action
 from dashboard.web.query import navigate, notify
-from dashboard.web.uploads import uploaded_files
+from dashboard.web.uploads import LARGEST_UPLOAD, uploaded_files
 
 READ, SAVE = Action("import-read"), Action("import-saving")
 ZONE = "import-drop"
+
+# By token, so that guessing a file's role, each preview and saving share one parse.
+_parsed: TTLCache[str, DroppedFile] = TTLCache(2 * LARGEST_UPLOAD, 15 * 60, getsizeof=lambda file: file.size)
+_parsed_lock = threading.Lock()
 
 
 def layout(query: Query) -> list[Any]:
@@ -64,12 +69,10 @@ def _changed_files(dropped: Dropped | None, roles: list[str], files: Dropped) ->
     """A file of a name that is listed already takes its place."""
     trigger = ctx.triggered_id
     if trigger == "import-discard":
+        _forget(files)
         return []
     if trigger == ZONE:
-        new = [
-            {**file, "role": guess_role(*content)}
-            for file, content in zip(dropped or [], uploaded_files(dropped), strict=True)
-        ]
+        new = [{**file, "role": _opened(file).guess_role()} for file in dropped or []]
         kept = [file for file in files if file["name"] not in {each["name"] for each in new}]
         if len(kept) < len(files):
             notify("A file of the same name was listed already. The new one has replaced it.")
@@ -88,23 +91,33 @@ def _suggested_name(files: Dropped) -> str:
     return re.sub(r"[^\w.+-]+", "-", file_stem(values[0]))[:40].strip("-._") if len(values) == 1 else ""
 
 
-def _import(request: Request, name: str, work: Work) -> Import:
-    def sources(role: str) -> list[InputFile]:
-        files = [file for file in request["files"] if file["role"] == role]
-        return [InputFile.from_bytes(*content) for content in uploaded_files(files)]
+@cached(_parsed, key=lambda file: file["token"], lock=_parsed_lock)
+def _opened(file: dict[str, str]) -> DroppedFile:
+    return DroppedFile(*uploaded_files([file])[0])
 
-    work.report("Reading the files")
-    sheets = sources("sheet")
+
+def _forget(files: Dropped) -> None:
+    with _parsed_lock:
+        for file in files:
+            _parsed.pop(file["token"], None)
+
+
+def _import(request: Request, name: str, work: Work) -> Import:
+    values, sheets, platforms = (
+        [_opened(file) for file in request["files"] if file["role"] == role]
+        for role in ("values", "sheet", "platform")
+    )
     if len(sheets) > 1:
         raise UserError("There is more than one sample sheet. Remove the others, or change what they hold.")
+    choices = {file: Choices(**fields) for file, fields in request["choices"].items()}
+    work.report("Reading the files")
     try:
-        return run_import(
+        return import_tables(
             name,
-            sources("values"),
-            sheet=sheets[0] if sheets else None,
+            (table for each in values for table in each.tables(choices_for(choices, each.file.name))),
+            sheet=sheets[0].file if sheets else None,
             label=request["label"],
-            platforms=[read_platform(source) for source in sources("platform")],
-            choices={file: Choices(**fields) for file, fields in request["choices"].items()},
+            platforms=[each.platform for each in platforms],
         )
     except UserError as error:
         raise UserError(decisions.without_options(str(error))) from None
@@ -125,6 +138,7 @@ def _begin_saving(
         cohort = _import(request, name, work).cohort
         work.report("Saving")
         save_cohort(cohort, overwrite=overwrite)
+        _forget(request["files"])
         return cohort.name
 
     return save
