@@ -110,6 +110,7 @@ def trial(
         text=[found.summary] * bool(found.summary),
         key_figures=[accuracy_figure(accuracy, name)],
         method=f"{RULE} {found.method}".strip(),
+        is_main=not accuracy.unmeasured,
     )
 
 
