@@ -46,7 +46,7 @@ def gsea_method(settings: EnrichmentSettings) -> str:
 
 def p_meaning(settings: EnrichmentSettings, descriptive: bool) -> str:
     if descriptive:
-        return DESCRIPTIVE
+        return f"The p-values, from {settings.null}, only describe: these values made the groups."
     if settings.null == "genes":
         return "The p-values test genes, as in the paper."
     return "The p-values test samples."
