@@ -112,9 +112,3 @@ def _counts(labels: Texts, studies: Texts) -> Floats:
     counts = np.zeros((rows.max() + 1, columns.max() + 1))
     np.add.at(counts, (rows, columns), 1)
     return counts
-
-
-def study_could_explain(correct: int, total: int, labels: Texts, studies: Texts) -> bool:
-    """Whether an accuracy clearly beats naming the commonest class, but not naming each study's."""
-    commonest = pd.Series(labels).value_counts(normalize=True).max()
-    return bool(commonest < wilson_interval(correct, total)[0] <= right_by_study(labels, studies))

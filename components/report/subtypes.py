@@ -111,7 +111,7 @@ def accuracy(result: SubtypesResult, *, simulated: bool) -> Finding:
             Figure("other-accuracies", "Held-out calls by scheme and class", in_pairs(others)),
             Excerpt("correct-by-class", tables.get("table-2")),
             Excerpt("errors-by-size", tables.get("table-3")),
-            Excerpt("correct-by-node", tables["nodes"]),
+            Excerpt("correct-by-node", tables.get("nodes")),
         ],
     )
 

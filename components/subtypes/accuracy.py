@@ -127,7 +127,7 @@ def mistakes_table(result: SubtypesResult, predictor: Predictor) -> Table | str:
         return "Every scored sample was called correctly."
     table = missed.assign(
         call=missed["call"].mask(missed["narrowed_to"] != "", missed["narrowed_to"]),
-        scheme=missed["scheme"].map(SCHEME_NAMES),
+        scheme=missed["scheme"].map(SCHEME_NAMES).mask(missed["scheme"] == EXTERNAL, missed["held_out"]),
     ).sort_values("sample", kind="stable")
     columns = ["sample", "label", "call", "scheme", "posterior", "study"]
     cut = f" These are the first {MOST_MISTAKES:,} of {len(table):,}." * (len(table) > MOST_MISTAKES)

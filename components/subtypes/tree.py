@@ -11,7 +11,7 @@ from analysis.subtypes.tree import Classes, papers_classes
 from analysis.subtypes.validation import K_FOLD
 from analysis.wording import listing
 from components.chart import Chart
-from components.subtypes.words import doubts, fraction, method, scheme_phrase
+from components.subtypes.words import NO_SCORE, doubts, fraction, method, scheme_phrase
 from components.table import Table
 from components.theme import ACCENT, INK, MUTED, RULE, WARNING, escape, shortened, text_pixels
 
@@ -55,8 +55,10 @@ def tree_chart(
     return Chart(go.Figure(traces, layout), "The tree", _caption(result, depth), table, height)
 
 
-def node_table(result: SubtypesResult, predictor: Predictor) -> Table:
+def node_table(result: SubtypesResult, predictor: Predictor) -> Table | str:
     counts = _node_table(result, predictor)
+    if not counts["n"].any():
+        return NO_SCORE
     table = counts[["node"]].assign(correct=list(map(fraction, counts["correct"], counts["n"])))
     caption = f"{method(result, predictor)}, {scheme_phrase(result, K_FOLD)}, on the samples of each node's classes."
     caption += " A node has no score where study alone could give it." * bool((counts["n"] == 0).any())

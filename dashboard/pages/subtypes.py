@@ -71,7 +71,7 @@ def draw(result: SubtypesResult, inputs: Inputs, query: Query) -> dict[Any, Any]
     contents["untested"] = notes(list(reasons.values()))
     if scheme := quoted_scheme(result, view.predictor):
         contents["quoted"] = contents.pop(f"confusion-{scheme}")
-    contents = {name: content for name, content in contents.items() if content != NO_SCORE}
+    contents |= {name: None for name in ("accuracy", "mistakes", "nodes") if contents[name] == NO_SCORE}
     if studies := {clustering.study: clustering for clustering in result.clusterings}:
         first = next(iter(studies))
         study = view.dendrogram_study or first
@@ -118,7 +118,9 @@ def layout(query: Query) -> html.Div:
         "A tree of gene signatures that names a tumour's class, tested on samples it has not seen.",
         _settings(query),
         SECTION.layout(
-            *_cards("key-figures", "external", "tree", "quoted", "notes", "mistakes"),
+            *_cards("key-figures", "external"),
+            html.Div(_cards("tree", "quoted"), className="span-12 subtypes-scores"),
+            *_cards("notes", "mistakes"),
             html.Div(
                 folded(
                     "More accuracies: by scheme, class, node and signature size",
