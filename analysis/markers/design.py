@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.markers.moderated import column_basis
+from analysis.markers.moderated import column_basis, contrast_weights
 
 A, B, NEITHER = 1, -1, 0
+FEWEST_RESIDUAL_DF = 2  # as three pairs have
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,21 @@ class Design:
     def can_estimate(self, matrix: Floats) -> bool:
         rows, contrast = column_basis(matrix.T), self.contrast(matrix)
         return np.allclose(rows @ (contrast @ rows), contrast, atol=1e-6)
+
+    def informative(self, matrix: Floats) -> Mask:
+        """The samples that the difference is estimated from: other classes only if they must link studies.
+
+        The rest would lend their variance. Normal kidney varies far less than tumours do, and beside it two
+        random halves of one tumour class would seem to differ.
+        """
+        everyone = np.ones(len(matrix), bool)
+        for candidates in (self.sides != NEITHER, everyone):
+            if self.can_estimate(matrix[candidates]):
+                used = candidates.copy()
+                used[candidates] = np.abs(contrast_weights(matrix[candidates], self.contrast(matrix))) > 1e-10
+                if used.sum() - np.linalg.matrix_rank(matrix[used]) >= FEWEST_RESIDUAL_DF:
+                    return used
+        return everyone
 
     def studies_of(self, side: int) -> set[str]:
         return set(self.studies[self.sides == side])

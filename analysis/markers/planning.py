@@ -1,6 +1,5 @@
 """From settings to a design that can be trusted, or to the reason why there is none."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +16,10 @@ from analysis.markers.covariates import covariate_columns, covariate_terms
 from analysis.markers.design import NEITHER, A, B, Design
 from analysis.markers.groups import SMALLEST_GROUP, Group, default_groups, find_groups
 from analysis.markers.settings import ContrastSettings
+from analysis.markers.values import uses_combat
 from analysis.selection.subset import chosen_samples, match_names, selection_caveats
 from analysis.signature.origin import chose_genes
+from analysis.statistics.repeats import without_repeats
 from analysis.wording import count, listing
 from analysis.work import Work
 
@@ -43,8 +44,9 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Pla
     a, b, caveats = find_groups(inputs, settings, chosen, work)
     design = _design(cohort, chosen, a, b)
     if settings.repeats == "once":
-        design, said = _count_specimens_once(design)
-        caveats += said
+        everyone = np.ones(len(design.columns), bool)
+        once, repeated = without_repeats(everyone, design.levels, design.studies, design.specimens)
+        design, caveats = design.take(once), (*caveats, *repeated)
     _check_sizes(design)
     if settings.correction != "none":
         design, said = _drop_unlinked_rest(design, a, b)
@@ -53,6 +55,11 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Pla
     covariates = match_names(settings.covariates, covariate_columns(cohort), "sample column")
     design = replace(design, covariates=covariate_terms(sheet[sorted(set(covariates))]))
     check_design(design, settings)
+    if settings.other_classes == "linking" and not uses_combat(design, settings):
+        used = design.informative(design.matrix(study=settings.correction == "auto")) | (
+            design.sides != NEITHER
+        )
+        design, sheet = design.take(used), sheet[used]
 
     counts = any(cohort.studies[study].scale == "counts" for study in set(design.studies))
     trend = settings.trend if settings.trend != "auto" else "on" if counts else "off"
@@ -105,7 +112,7 @@ def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask, work
 
 
 def _design(cohort: Cohort, chosen: Mask, a: Group, b: Group) -> Design:
-    """Classes outside the two groups stay in the model: they sharpen the variances and link the studies."""
+    """With the classes outside the two groups, which may be needed to link the studies."""
     sides = np.select([a.members, b.members], [A, B], NEITHER)
     levels = cohort.labels.copy()
     for group in (a, b):
@@ -124,21 +131,6 @@ def _design(cohort: Cohort, chosen: Mask, a: Group, b: Group) -> Design:
         pd.factorize(specimen_groups(cohort)[columns])[0],
         np.empty((len(columns), 0)),
     )
-
-
-def _count_specimens_once(design: Design) -> tuple[Design, tuple[str, ...]]:
-    """Of a specimen's samples in one level, keep the one in the study that has fewest, where it adds most."""
-    cells = Counter(zip(design.levels, design.studies, strict=True))
-    table = pd.DataFrame({"specimen": design.specimens, "level": design.levels})
-    keep = np.ones(len(table), bool)
-    for _, repeats in table[table.duplicated(keep=False)].groupby(["specimen", "level"]):
-        by_need = sorted(repeats.index, key=lambda row: cells[design.levels[row], design.studies[row]])
-        keep[by_need[1:]] = False
-        cells.subtract((design.levels[row], design.studies[row]) for row in by_need[1:])
-    if keep.all():
-        return design, ()
-    left_out = count(np.sum(~keep), "sample that repeats", "samples that repeat")
-    return design.take(keep), (f"Left out {left_out} a specimen or patient, so that each counts once.",)
 
 
 def _check_sizes(design: Design, least: int = SMALLEST_GROUP) -> None:
@@ -195,7 +187,7 @@ def _study_caveats(design: Design, settings: ContrastSettings) -> tuple[str, ...
 
 def _size_caveats(design: Design) -> tuple[str, ...]:
     return tuple(
-        f"{name} has only {size} samples, so many genes reach a high AUC by chance. Go by the adjusted p."
+        f"{name} has only {size} samples, so many genes separate it by chance. Go by the adjusted p."
         for name, size in zip(design.groups, design.sizes(), strict=True)
         if size < FEW_SAMPLES
     )

@@ -14,7 +14,12 @@ PAPER_GROUPS = ("chRCC", "RO")
 class ContrastSettings(DbuSettings):
     """The settings of DBU are here so that DBU1 means the same samples as on the Consensus page."""
 
-    PAPER: ClassVar[dict[str, Any]] = {**DbuSettings.PAPER, "trend": "off", "repeats": "all"}
+    PAPER: ClassVar[dict[str, Any]] = {
+        **DbuSettings.PAPER,
+        "trend": "off",
+        "repeats": "all",
+        "other_classes": "all",
+    }
 
     groups: tuple[str, ...] = Field(
         (),
@@ -33,6 +38,11 @@ class ContrastSettings(DbuSettings):
         "once",
         title="Repeated specimens",
         description="Count twins, and one patient's samples of one class, once or all of them.",
+    )
+    other_classes: Literal["linking", "all"] = Field(
+        "linking",
+        title="Other classes in the model",
+        description="Only those that must link studies, or all, which lend the groups their variance.",
     )
     dbu_correction: Correction | Literal["same"] = Field(
         "same",

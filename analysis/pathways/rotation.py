@@ -10,16 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from analysis.arrays import Floats, Integers, Mask
+from analysis.arrays import Floats, Integers
 from analysis.inputs import Inputs
 from analysis.markers.contrast import whole_genome_plan
-from analysis.markers.design import NEITHER, Design
-from analysis.markers.moderated import contrast_weights, fit_contrast, shrink, variance_prior
+from analysis.markers.moderated import fit_contrast, shrink, variance_prior
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.values import tested_values
 from analysis.work import Work
 
-FEWEST_RESIDUAL_DF = 2  # as three pairs have
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure
 LEAST_VARIANCE = 1e-12  # so that rounding error in genes that never vary is no evidence
 SAMPLES_AT_ONCE = 256
@@ -33,7 +31,7 @@ def sample_test(
     work.report("Testing every set")
     design, cohort = plan.design, inputs.cohort
     matrix = design.matrix(study=plan.settings.correction == "auto")
-    used = _informative_samples(design, matrix)
+    used = design.informative(matrix)
     values = tested_values(cohort.values, np.arange(len(cohort.genes)), design, plan.settings)
     model = (values.compress(used, axis=1), matrix[used], design.contrast(matrix))
     return rotation_test(*model, members, gene_spreads(*model, trend=plan.settings.trend == "on"))
@@ -71,19 +69,3 @@ def _expected_largest_square(draws: int) -> float:
     """Of so many standard normal values."""
     z = np.linspace(0, 9, 2000)
     return float(np.trapezoid(2 * z * (1 - special.erf(z / np.sqrt(2)) ** draws), z))
-
-
-def _informative_samples(design: Design, matrix: Floats) -> Mask:
-    """Those that the difference is estimated from: other classes only if they must link the studies.
-
-    The rest would lend their variance. Normal kidney varies far less than tumours do, and beside it two
-    random halves of one tumour class would seem to differ.
-    """
-    everyone = np.ones(len(matrix), bool)
-    for candidates in (design.sides != NEITHER, everyone):
-        if design.can_estimate(matrix[candidates]):
-            used = candidates.copy()
-            used[candidates] = np.abs(contrast_weights(matrix[candidates], design.contrast(matrix))) > 1e-10
-            if used.sum() - np.linalg.matrix_rank(matrix[used]) >= FEWEST_RESIDUAL_DF:
-                return used
-    return everyone

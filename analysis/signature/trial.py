@@ -11,7 +11,6 @@ from analysis.inputs import Inputs
 from analysis.markers.clustering import FEWEST
 from analysis.markers.contrast import remembered_plan
 from analysis.selection.subset import chosen_samples
-from analysis.settings import narrowed
 from analysis.signature.model import Signature
 from analysis.signature.origin import chose_genes
 from analysis.signature.selection import locked_signature, run_signature
@@ -58,7 +57,7 @@ def validates_gene_set(inputs: Inputs, settings: ValidationSettings) -> bool:
 
 def plan_trial(inputs: Inputs, settings: ValidationSettings, work: Work) -> Trial:
     signature, groups = _signature_and_groups(inputs, settings, work)
-    cohort, own = tried_cohort(inputs), narrowed(settings, DbuSettings)
+    cohort, own = tried_cohort(inputs), settings.dbu
     caveats: tuple[str, ...] = ()
     if cohort.name != inputs.cohort.name:
         # The filter names parts of the first cohort.

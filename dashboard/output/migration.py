@@ -11,14 +11,21 @@ from analysis.work import Work
 
 MAPPING_COMMANDS = ("check", "umap", "grid", "dbu")
 CONTRAST_COMMANDS = ("markers", "signature", "pathways", "report")
+_CONTRAST, _PATHWAYS = {"other_classes": "all"}, {"other_classes": "all", "null": "genes"}
+IMPLICIT_IN_FORMAT_1 = {
+    "markers": _CONTRAST,
+    "signature": _CONTRAST,
+    "pathways": _PATHWAYS,
+    "report": _PATHWAYS,
+    "subtypes": {"repeats": "all"},
+}
 
 
 def requested_settings(record: dict[str, Any], inputs: Inputs, work: Work) -> dict[str, Any]:
     requested, command = dict(record["requested"]), record["command"]
     if record["format_version"] > 1:
         return requested
-    if command == "subtypes":
-        requested["repeats"] = "all"
+    requested = IMPLICIT_IN_FORMAT_1.get(command, {}) | requested
     if requested["correction"] == "auto" and command in MAPPING_COMMANDS:
         requested["correction"] = record["settings"]["correction"]
     elif requested["correction"] == "auto" and command in CONTRAST_COMMANDS:

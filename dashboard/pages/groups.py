@@ -85,6 +85,7 @@ def model_controls(controls: Controls) -> list[Any]:
         ),
         controls.choice("trend"),
         controls.choice("repeats"),
+        controls.choice("other_classes"),
     ]
 
 

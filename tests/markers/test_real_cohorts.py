@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import pytest
 
 from analysis.cohort.importing import import_cohort
 from analysis.inputs import Inputs
+from analysis.markers.contrast import run_contrast
 from analysis.markers.roc import roc_table
 from analysis.markers.settings import ContrastSettings
 from analysis.markers.table import group_values, run_markers
@@ -72,3 +76,16 @@ def test_a_rule_from_arrays_calls_rna_seq_and_counts_each_specimen_once(tcga, gs
     ).headline.figures
     assert figures["n"] == 27 + 75 - 13
     assert figures["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(("other_classes", "fewest", "most"), [("linking", 0, 1), ("all", 7, 10)])
+def test_random_halves_of_one_class_have_no_markers_beside_quiet_normals(tcga, other_classes, fewest, most):
+    splits_with_markers = 0
+    for seed in range(10):
+        labels = tcga.labels.copy()
+        own = np.random.default_rng(seed).permutation(np.flatnonzero(labels == "chRCC"))
+        labels[own] = ["A"] * 8 + ["B"] * 8 + [""] * (len(own) - 16)
+        inputs = Inputs(replace(tcga, samples=tcga.samples.assign(label=labels)))
+        settings = ContrastSettings(groups=("A", "B"), other_classes=other_classes)
+        splits_with_markers += (run_contrast(inputs, settings, Work()).table["p_adj"] < 0.05).any()
+    assert fewest <= splits_with_markers <= most

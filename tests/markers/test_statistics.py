@@ -40,7 +40,7 @@ def limma_cohort():
     ),
 )
 def test_the_moderated_t_matches_limma(limma_cohort, case, settings):
-    settings = ContrastSettings(**{"groups": ("A", "B"), **settings})
+    settings = ContrastSettings(**{"groups": ("A", "B"), "other_classes": "all", **settings})
     table = run_contrast(Inputs(limma_cohort), settings, Work()).table
     answers = expected("limma.tsv.gz")
     for column in ("log_fc", "t", "p", "p_adj"):
@@ -103,3 +103,11 @@ def test_a_constant_gene_is_a_coin_toss_with_no_direction():
         row[["sign", "auc", "cutpoint", "accuracy"]],
         pd.Series({"sign": 0, "auc": 0.5, "cutpoint": 2, "accuracy": 0.5}, name=0),
     )
+
+
+def test_a_class_that_links_no_studies_stays_out_of_the_model(limma_cohort):
+    default, filtered = (
+        run_contrast(Inputs(limma_cohort), ContrastSettings(groups=("A", "B"), **more), Work()).table
+        for more in ({}, {"classes": ("A", "B"), "other_classes": "all"})
+    )
+    pd.testing.assert_frame_equal(default, filtered)
