@@ -55,6 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         words.insert(0, "serve")
     try:
         app(words, exit_on_error=False, print_error=False)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except CycloptsError as error:
         sys.exit(explain(error.__cause__ or error) or str(error))
     except Exception as error:

@@ -54,6 +54,7 @@ class Signature(BaseModel):
     chosen_from: tuple[str, ...] = ()
     chosen_in: tuple[str, ...] = ()
     fingerprints: tuple[Profiles, ...] = ()  # a few genes of those samples, to know them under any name
+    recognised: dict[str, tuple[str, ...]] = {}  # by cohort, the samples that fingerprints were found in
     directions_from: str = ""  # the cohorts that supplied `higher_in`, if not those that chose the genes
     rule: LockedRule | None = None
 

@@ -27,6 +27,7 @@ def origin(inputs: Inputs, samples: Sequence[str], genes: Iterable[str] = ()) ->
     remembered = {
         "chosen_from": tuple(sorted({*specimen.index[with_twins], *offered.chosen_from})),
         "chosen_in": offered.chosen_in,
+        "recognised": offered.recognised,
         "fingerprints": (*offered.fingerprints, fingerprint(cohort, with_twins, genes)),
     }
     return NO_GENES.model_copy(update=remembered)
@@ -63,6 +64,12 @@ def fingerprint(cohort: Cohort, samples: Mask, genes: Iterable[str]) -> Profiles
     return Profiles.pack(pd.DataFrame(values, cohort.genes[rows], cohort.samples.index[samples]))
 
 
+def without_values(signature: Signature, cohorts: Sequence[Cohort]) -> Signature:
+    """For a record that is handed on: it knows these cohorts' samples as before, and holds no sample's values."""
+    found = {cohort.name: tuple(cohort.samples.index[chose_genes(cohort, signature)]) for cohort in cohorts}
+    return signature.model_copy(update={"fingerprints": (), "recognised": found})
+
+
 def chose_genes(cohort: Cohort, signature: Signature | None) -> pd.Series:
     """By sample, whether its label had a part in choosing the genes. `cohort` is as stored: not corrected.
 
@@ -75,7 +82,7 @@ def chose_genes(cohort: Cohort, signature: Signature | None) -> pd.Series:
     series = sheet["study"].str.upper().str.extract(r"(GSE\d+)", expand=False)
     public = public_ids(pd.Series(signature.chosen_from, dtype=str)).dropna()
     chose = series.isin(signature.chosen_in) | public_ids(sheet.index.to_series()).isin(public)
-    by_name = set(signature.chosen_from)
+    by_name = set(signature.recognised.get(cohort.name, signature.chosen_from))
     for known in map(Profiles.unpack, signature.fingerprints):
         rows = cohort.genes.get_indexer(known.index)
         if np.sum(rows >= 0) >= FEWEST_GENES:

@@ -95,7 +95,7 @@ def locked_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Sig
     """The chosen genes with the rule that the folds tested, fitted to all samples, and a memory of those."""
     plan, table = remembered_plan(inputs, result.settings, work), result.table
     weights = table["direction"].map({"up": 1, "down": -1, "none": 0}) * table["t"].abs()
-    chosen = {name: getattr(result.signature, name) for name in result.signature.model_fields_set}
+    chosen = result.signature.model_dump(include={"name", "genes", "higher_in", "source"})
     rule = fit_rule(inputs.cohort, plan.design, weights).lock()
     return origin(inputs, plan.compared, table.index).model_copy(update=chosen | {"rule": rule})
 

@@ -12,6 +12,7 @@ from analysis.cohort.model import Cohort
 from analysis.errors import UserError
 from analysis.inputs import Inputs
 from analysis.signature.model import Signature
+from analysis.signature.origin import without_values
 from dashboard.store.catalogue import name_of_data
 from dashboard.store.cohorts import load_cohort
 from dashboard.versions import environment
@@ -51,6 +52,7 @@ def read_run_record(path: Path) -> dict[str, Any]:
 
 def snapshot(inputs: Inputs) -> dict[str, Any]:
     """All that a user can change later is copied. The values are too large, so they are named by hash."""
+    cohorts = (inputs.cohort, *inputs.external)
     return {
         "cohorts": [
             {
@@ -59,9 +61,9 @@ def snapshot(inputs: Inputs) -> dict[str, Any]:
                 "colours": cohort.colours,
                 **cohort.annotations(),
             }
-            for cohort in (inputs.cohort, *inputs.external)
+            for cohort in cohorts
         ],
-        "signature": inputs.signature and inputs.signature.model_dump(),
+        "signature": inputs.signature and without_values(inputs.signature, cohorts).model_dump(),
         "gene_sets": {name: "\t".join(genes) for name, genes in inputs.gene_sets.items()},
     }
 

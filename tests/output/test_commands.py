@@ -140,6 +140,16 @@ def test_a_run_json_of_format_1_still_reruns(cli, tmp_path):
     assert sorted((markers["log_fc"] / 2.5).round()) == [-1] * 4 + [0] * 4 + [1] * 4
 
 
+def test_a_run_json_holds_no_samples_values_and_still_knows_which_chose_the_genes(cli, tmp_path, cohort):
+    cli("signature", "three", "--out", tmp_path, "--size", 6, "--save", "mine", "--iterations", 10)
+    save_cohort(replace(cohort, name="renamed", samples=cohort.samples.rename(index="x{}".format)))
+    cli("dbu", "renamed", "--out", tmp_path / "first", "--genes", "mine", "--iterations", 10)
+    assert record(tmp_path / "first")["inputs"]["signature"]["fingerprints"] == []
+    assert "the labels of 28 of these samples" in cli(
+        "rerun", tmp_path / "first", "--out", tmp_path / "second"
+    )
+
+
 def test_a_rerun_keeps_the_original_and_its_figures_size_and_labels(cli, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     cli("umap", "three", "--out", first, "--figures", "html", "--width", 85, "--label-points", "S007")
