@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import pandas as pd
-
 from analysis.case.samples import Rows, Sample, samples_of
-from analysis.genes.matching import Match, Platform, match_genes, values_by_gene
+from analysis.genes.matching import Match, Platform, each_sample_by_gene, match_genes
 from analysis.genes.species import sign_of_another_species
 from analysis.reading.files import File
 from analysis.reading.formats import read_tables
@@ -29,8 +27,7 @@ def read_samples(files: Iterable[File], platform_files: Iterable[File] = ()) -> 
         # Matching takes longer than classifying, and a folder of single samples repeats the same ids.
         if naming != (naming := _naming(table)):
             match, kind = _identify(table, platforms)
-        genes, values = values_by_gene(table, match, each_sample_alone=True)
-        samples = samples_of(pd.DataFrame(values, genes, table.samples.index), kind)
+        samples = samples_of(each_sample_by_gene(table, match), kind)
         found += [(sample, table.file) for sample in samples]
         named = table.platform if kind == "probes" else named
     return Reading(_told_apart(found), named)

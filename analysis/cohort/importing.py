@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.cohort.labels import class_sizes
-from analysis.cohort.merging import PreparedTable, merge
+from analysis.cohort.merging import PreparedTable, may_share_a_study, merge
 from analysis.cohort.model import Cohort
 from analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_log2
 from analysis.errors import UserError
-from analysis.genes.matching import Match, Platform, match_genes, one_row_per_gene
+from analysis.genes.matching import TAKEN_ID, Match, Platform, match_genes, one_row_per_gene
 from analysis.genes.species import NotHuman, sign_of_another_species
 from analysis.reading.choices import Choices, IdKind, Scale, choices_for
 from analysis.reading.files import File
@@ -88,8 +88,9 @@ def import_tables(
     chosen = label_column(columns, label)
     notes.append(f"Labels are from the column {chosen}." if chosen else "The samples have no labels.")
     parts: list[PreparedTable] = []
+    tables.sort(key=lambda table: min(table.samples.index))  # a study's first file chooses its probes
     while tables:  # handed over one by one, so that no raw matrix outlives its use
-        parts += prepare_tables(labelled_by(tables.pop(0), chosen), platforms)
+        parts += prepare_tables(labelled_by(tables.pop(0), chosen), platforms, parts)
     notes += _unused_platforms(platforms, parts)
     decided = tuple(map(_decided, parts))
     handed_over = (parts.pop() for _ in range(len(parts)))
@@ -123,7 +124,9 @@ def _unused_platforms(platforms: Sequence[Platform], parts: list[PreparedTable])
     return [f"Not needed for these files: {listing(unused)}."] if unused else []
 
 
-def prepare_tables(table: RawTable, platforms: Sequence[Platform] = ()) -> Iterator[PreparedTable]:
+def prepare_tables(
+    table: RawTable, platforms: Sequence[Platform] = (), earlier: Sequence[PreparedTable] = ()
+) -> Iterator[PreparedTable]:
     """A table is a study under its own name, unless its samples have a `study`."""
     stated = table.samples.get("study", pd.Series("", table.samples.index))
     named = set(stated) - {""}
@@ -139,7 +142,10 @@ def prepare_tables(table: RawTable, platforms: Sequence[Platform] = ()) -> Itera
         scale = decide_scale(piece, match.genes != "")
         piece = _with_species_checked(piece, match)
         check_one_scale(piece)
-        piece = _sort_samples_in_place(one_row_per_gene(filled(piece), match))
+        # A gene that took one probe in one file and another in the next would differ between them.
+        alike = (p.table for p in earlier if p.table.name == piece.name and may_share_a_study(p.scale, scale))
+        preferred = next((other.other_ids[TAKEN_ID] for other in alike), ())
+        piece = _sort_samples_in_place(one_row_per_gene(filled(piece), match, preferred))
         piece = replace(piece, values=to_log2(piece, scale)).noting(f"The values are {TREATMENTS[scale]}.")
         yield PreparedTable(piece, scale, match)
 

@@ -50,9 +50,13 @@ def _one_scale_to_a_study(parts: Iterable[PreparedTable]) -> list[PreparedTable]
     return [part for study, known in batches.items() for part in _named_apart(study, known)]
 
 
+def may_share_a_study(one: Scale, other: Scale) -> bool:
+    return one == other or {one, other} == {"log2", "linear"}
+
+
 def _alike(one: PreparedTable, other: PreparedTable) -> bool:
     scales = {one.scale, other.scale}
-    if len(scales) > 1 and scales != {"log2", "linear"}:
+    if not may_share_a_study(one.scale, other.scale):
         return False
     if "auto" not in (one.table.choices.scale, other.table.choices.scale):
         return True

@@ -1,7 +1,7 @@
 """From a table's rows to genes: by their ids, or through a platform's probes and transcripts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from analysis.reading.choices import IdKind
 from analysis.reading.table import RawTable
 from analysis.wording import count, listing
 
+TAKEN_ID = "taken id"
 _PROCESSIVITY = 1 - 1 / 600  # the chance that labelling gets one base further from the 3' end
 _PASSENGER = re.compile(r"MIR\d.*|SNOR[AD]\d.*|LOC\d+")
 
@@ -172,35 +173,42 @@ def _dates(table: RawTable, genes: Texts) -> list[str]:
     ]
 
 
-def values_by_gene(table: RawTable, match: Match, *, each_sample_alone: bool = False) -> tuple[Texts, Floats]:
-    """Sorted genes and their values. Transcripts are summed; else the best merit wins, then the highest mean.
-
-    `each_sample_alone` gives each sample what it would get in a table of its own, and allows missing values.
-    """
-    rows, codes, genes = match.grouping
-    if each_sample_alone:  # the mean of one sample is its value
-        best = match.merit[rows] == pd.Series(match.merit[rows]).groupby(codes).transform("max").to_numpy()
-        by_gene = pd.DataFrame(table.values[rows[best]]).groupby(codes[best])
-        return genes, (by_gene.sum(min_count=1) if match.summed else by_gene.max()).to_numpy()
+def _ranked_rows(table: RawTable, match: Match, preferred: Collection[str]) -> tuple[Integers, Integers]:
+    """The rows gene by gene, by merit, then preference, then mean; and where each gene's rows start."""
+    rows, codes, _ = match.grouping
     shared = np.bincount(codes)[codes] > 1
     means, names = np.zeros(len(rows)), np.zeros(len(rows), int)
     means[shared] = np.sort(table.values[rows[shared]]).mean(axis=1, dtype=float)  # in any order of samples
     names[shared] = pd.factorize(table.ids[rows[shared]], sort=True)[0]
-    order = np.lexsort((names, -means, -match.merit[rows], codes))
-    firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    if match.summed:
-        return genes, np.add.reduceat(table.values[rows[order]], firsts)
-    return genes, table.values[rows[order[firsts]]]
+    passed_over = ~pd.Index(table.ids[rows], dtype=object).isin(preferred)
+    order = np.lexsort((names, -means, passed_over, -match.merit[rows], codes))
+    return rows[order], np.flatnonzero(np.diff(codes[order], prepend=-1))
 
 
-def one_row_per_gene(table: RawTable, match: Match) -> RawTable:
-    genes, values = values_by_gene(table, match)
-    table = replace(table, ids=genes, other_ids={}, values=values).noting(*match.decisions)
+def each_sample_by_gene(table: RawTable, match: Match) -> pd.DataFrame:
+    """What `one_row_per_gene` gives each sample in a table of its own, where the mean is the value itself."""
+    rows, codes, genes = match.grouping
+    best = match.merit[rows] == pd.Series(match.merit[rows]).groupby(codes).transform("max").to_numpy()
+    by_gene = pd.DataFrame(table.values[rows[best]], columns=table.samples.index).groupby(codes[best])
+    return (by_gene.sum(min_count=1) if match.summed else by_gene.max()).set_axis(pd.Index(genes))
+
+
+def one_row_per_gene(table: RawTable, match: Match, preferred: Collection[str] = ()) -> RawTable:
+    """A new matrix, sorted by gene. Transcripts are summed; else the best merit wins, then the highest mean.
+
+    The id that each gene took is kept under TAKEN_ID, to be `preferred` in the study's other files.
+    """
+    rows, firsts = _ranked_rows(table, match, preferred)
+    values = np.add.reduceat(table.values[rows], firsts) if match.summed else table.values[rows[firsts]]
+    taken = {TAKEN_ID: table.ids[rows[firsts]]}
+    table = replace(table, ids=match.grouping[2], other_ids=taken, values=values).noting(*match.decisions)
     shared = pd.Index(match.genes).duplicated(keep=False) & (match.genes != "")
     if not shared.any():
         return table
     if match.summed:
         rule = "their sum"
+    elif len(preferred):
+        rule = "the same row in each file of the study"
     elif any(platform.scores is not None for platform in match.platforms):
         rule = "the probe with the best jetset score, or else the highest mean"
     elif np.ptp(match.merit[shared]):

@@ -109,3 +109,11 @@ def test_numbered_spots_of_two_platforms_do_not_merge():
         return file(f"{head}{rows}!series_matrix_table_end\n", f"GSE{number}.txt")
 
     assert "different platforms (GPL1 and GPL2)" in refusal(series(1), series(2))
+
+
+def test_the_files_of_one_study_give_a_gene_the_same_probe():
+    first = file("probe,S0,S1\n1_at,9.5,9\n2_at,5,5\n3_at,7,7\n", "a.csv")
+    second = file("probe,T0,T1\n1_at,4.5,4\n2_at,5,5\n3_at,7,7\n", "b.csv")
+    platform = "ID,Symbol\n1_at,CA9\n2_at,CA9\n3_at,KRT7\n"
+    for files in ((first, second), (second, first)):
+        assert imported(*files, sheet=ONE_STUDY, platform=platform).values[0].tolist() == [9.5, 9, 4.5, 4]

@@ -6,7 +6,7 @@ import pytest
 
 from analysis.cohort.importing import import_cohort, import_tables
 from analysis.errors import UserError
-from analysis.genes.matching import match_genes, values_by_gene
+from analysis.genes.matching import each_sample_by_gene, match_genes, one_row_per_gene
 from analysis.reading import formats
 from analysis.reading.choices import EVERY_FILE, Choices
 from analysis.reading.platforms import read_platform
@@ -94,8 +94,8 @@ def test_each_sample_alone_gets_the_genes_that_a_table_of_its_own_would(prefix):
         pd.DataFrame(random.uniform(1, 9, (12, 4)), ids, ["S1", "S2", "S3", "S4"]), "x"
     )
     match = match_genes(table, [read_platform(file(platform))])
-    singly = np.hstack([values_by_gene(table.take_samples([at]), match)[1] for at in range(4)])
-    np.testing.assert_allclose(values_by_gene(table, match, each_sample_alone=True)[1], singly, rtol=1e-6)
+    singly = np.hstack([one_row_per_gene(table.take_samples([at]), match).values for at in range(4)])
+    np.testing.assert_allclose(each_sample_by_gene(table, match), singly, rtol=1e-6)
 
 
 def test_the_separator_is_found_in_ragged_rows_and_beside_other_marks():

@@ -24,9 +24,11 @@ def test_files_are_previewed_overridden_and_saved(dashboard, tmp_path):
     table.write_text(CLEAN.replace("4.5", "low"))
     dashboard.upload("import-drop", [table, sheet])
     shows("#import-read-status", "'low' in row CA9")
-    table.write_text(CLEAN)
+    table.write_text(CLEAN.title() + "Zfp941,1,2,3\n")
     dashboard.upload("import-drop", [table])
     shows("body", "The new one has replaced it")
+    shows("#import-read-status", "choose the species Mouse;")
+    choose("Species", "Mouse")
     shows("#import-result", "3 samples and 4 genes in 1 study: 1 chRCC and 2 RO")
     assert "log2" in dashboard.text("#import-overrides")
 
@@ -40,6 +42,7 @@ def test_files_are_previewed_overridden_and_saved(dashboard, tmp_path):
     saved = load_cohort("mine")
     assert (saved.studies["mine"].scale, saved.classes) == ("linear", ["<b>x</b>", "a"])
 
+    table.write_text(CLEAN)
     dashboard.upload("import-drop", [table])
     shows("#import-result", "3 unlabelled")
     dashboard.click("#import-save")
