@@ -43,6 +43,7 @@ _BLOCK_CHARACTERS = 1_000_000
 _BLOCK_CELLS = 1_000_000
 _TYPED_HEAD_ROWS = 20  # named columns have no title above them
 _POOL = pa.system_memory_pool()  # Arrow's own keeps what each thread has freed
+_BETWEEN_CELLS = "\x1f"
 _LONGEST_LINE = 16_000_000
 _MOST_LINES = 4 * MAX_ROWS  # a worksheet saved as text may end in a million blank lines
 
@@ -217,11 +218,12 @@ def _split_chunk(name: str, chunk: str, separator: str) -> pa.ListArray:
     pieces = f"\n{chunk}".split('"') if '"' in chunk else [chunk]
     quoted = "".join(pieces[1::2])
     whole_cells = len(pieces) % 2 and all(piece.endswith((separator, "\n")) for piece in pieces[:-1:2])
-    if whole_cells and separator not in quoted and "\n" not in quoted:
-        lines = pa.array(
-            chunk.replace('"', "").removesuffix("\n").split("\n"), pa.string(), memory_pool=_POOL
-        )
-        return pc.split_pattern(lines, separator, memory_pool=_POOL)
+    if whole_cells and "\n" not in quoted:
+        if separator in quoted:  # as in a gene's description
+            pieces[::2] = [piece.replace(separator, _BETWEEN_CELLS) for piece in pieces[::2]]
+            separator = _BETWEEN_CELLS
+        lines = "".join(pieces).removeprefix("\n").removesuffix("\n").split("\n")
+        return pc.split_pattern(pa.array(lines, pa.string(), memory_pool=_POOL), separator, memory_pool=_POOL)
     *rows, unclosed = csv.reader(io.StringIO(f"{chunk}\n\n"), delimiter=separator)
     if unclosed:
         raise UserError(
