@@ -1,6 +1,6 @@
 """Start the dashboard: `python app.py`."""
 
-from dashboard.cli import main
+from renalmap.dashboard.cli import main
 
 if __name__ == "__main__":
     main()

@@ -1,14 +1,21 @@
 """Everything that an analysis reads besides its settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import orjson
 
-from analysis.cohort.model import Cohort
-from analysis.digest import digest
-from analysis.signature.model import Signature
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.digest import digest
+from renalmap.analysis.settings import Settings
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.work import Work
+
+Given = TypeVar("Given", bound=Settings)
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +24,9 @@ class Inputs:
     signature: Signature | None = None  # what `genes` names
     external: tuple[Cohort, ...] = ()  # what `validate` names
     gene_sets: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what `gene_sets` names
+    dbu_groups: dict[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # their samples, if `groups` names one
 
     @property
     def simulated(self) -> bool:
@@ -26,4 +36,23 @@ class Inputs:
     def fingerprint(self) -> str:
         cohorts = [cohort.fingerprint for cohort in (self.cohort, *self.external)]
         # A page asks for this at every poll, and orjson is ten times quicker on Reactome.
-        return digest(cohorts, self.signature, np.frombuffer(orjson.dumps(self.gene_sets), np.uint8))
+        return digest(
+            cohorts, self.signature, self.dbu_groups, np.frombuffer(orjson.dumps(self.gene_sets), np.uint8)
+        )
+
+
+def result_key(run: Callable[..., object], inputs: Inputs, settings: Settings) -> tuple[object, ...]:
+    return run.__module__, run.__qualname__, inputs.fingerprint, settings
+
+
+def remembered(
+    run: Callable[[Inputs, Given, Work], Result],
+    inputs: Inputs,
+    settings: Given,
+    work: Work,
+    *,
+    on_disk: bool = True,
+) -> Result:
+    return work.remember(
+        result_key(run, inputs, settings), lambda: run(inputs, settings, work), on_disk=on_disk
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Protocol, TypeVar
 
-from analysis.errors import Cancelled
+from renalmap.analysis.errors import Cancelled
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")

@@ -1,5 +1,5 @@
 """Benchmarks run with the threads that the product has."""
 
-from dashboard.cli import keep_linear_algebra_serial
+from renalmap.dashboard.cli import keep_linear_algebra_serial
 
 keep_linear_algebra_serial()

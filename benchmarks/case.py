@@ -14,25 +14,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Texts
-from analysis.case.classify import calls_table, classify_samples
-from analysis.case.freeze import freeze_reference
-from analysis.case.ranks import percentiles
-from analysis.case.reading import read_samples
-from analysis.case.reference import Reference
-from analysis.case.reference_file import write_reference
-from analysis.case.samples import samples_of
-from analysis.case.settings import ReferenceSettings
-from analysis.cohort.importing import import_cohort
-from analysis.cohort.model import Cohort
-from analysis.demo.simulate import simulate_demo
-from analysis.inputs import Inputs
-from analysis.subtypes.classifier import fit, predict
-from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.work import Work
 from benchmarks.cohorts import sized_cohort
 from benchmarks.timing import print_header, print_row, seconds
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.case.classify import calls_table, classify_samples
+from renalmap.analysis.case.freeze import freeze_reference
+from renalmap.analysis.case.ranks import percentiles
+from renalmap.analysis.case.reading import read_samples
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.reference_file import write_reference
+from renalmap.analysis.case.samples import samples_of
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.subtypes.classifier import fit, predict
+from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.work import Work
 
 GENE_COUNTS = (None, 2000, 500)
 DRAWS = 3
@@ -43,7 +43,7 @@ Trial = tuple[
 
 
 def freeze(cohort: Cohort) -> Reference:
-    return freeze_reference("timed", Inputs(cohort), ReferenceSettings(correction="none"), Work())
+    return freeze_reference("timed", Inputs(cohort), ReferenceSettings.of(correction="none"), Work())
 
 
 def gene_pairs(training: Cohort, new: Floats) -> Texts:
@@ -62,7 +62,7 @@ def gene_pairs(training: Cohort, new: Floats) -> Texts:
 
 
 def subtype_tree(training: Cohort, new: Floats) -> Texts:
-    model = fit(rank_samples(training.values), training.labels, training.sample_studies, SubtypesSettings())
+    model = fit(rank_samples(training.values), training.labels, training.sample_studies, SubtypesSettings.of())
     return np.array([classes[0] for classes in predict(model, rank_samples(new), 50, "centroid").reached])
 
 
@@ -158,7 +158,16 @@ def time_reference(cohort: Cohort, table: pd.DataFrame, folder: Path) -> None:
     freezing = seconds(lambda: frozen.append(freeze(cohort)))
     size = (folder / "timed.renalref").write_bytes(write_reference(frozen[0])) / 1e6
     one = seconds(lambda: classify_samples(frozen[0], samples_of(table.iloc[:, :1]), Work()), 3)
-    command = [sys.executable, "-m", "dashboard.cli", "classify", "timed.renalref", "new.tsv", "--out", "out"]
+    command = [
+        sys.executable,
+        "-m",
+        "renalmap.dashboard.cli",
+        "classify",
+        "timed.renalref",
+        "new.tsv",
+        "--out",
+        "out",
+    ]
     many = seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
     print_row(len(cohort.samples), freezing, size, one, many)
 

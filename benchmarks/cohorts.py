@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
-from analysis.demo.simulate import simulate_demo
-from analysis.genes.table import gene_table
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.genes.table import gene_table
 
 FACTORS = 20
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.combat import combat
-from analysis.cohort.tmm import log_cpm
-from analysis.cohort.twins import find_twins
 from benchmarks.timing import print_header, print_row, seconds
+from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.cohort.tmm import log_cpm
+from renalmap.analysis.cohort.twins import find_twins
 
 GENES = 20_000
 

@@ -15,20 +15,20 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.arrays import Floats
-from analysis.cohort.model import Cohort
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.consensus.warm_up import warm_up
-from analysis.embedding.grid import AXES, METRICS, run_grid
-from analysis.embedding.map import run_map
-from analysis.embedding.settings import GridSettings, UmapSettings
-from analysis.inputs import Inputs
-from analysis.work import Pool, Work
 from benchmarks.timing import print_header, print_row, seconds
-from dashboard.runtime import available_cores
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.consensus.warm_up import warm_up
+from renalmap.analysis.embedding.grid import AXES, METRICS, run_grid
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.embedding.settings import GridSettings, UmapSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Pool, Work
+from renalmap.library.runtime import available_cores
 
-PAPER = DbuSettings(preset="paper")
+PAPER = DbuSettings.of(preset="paper")
 PAPER_SAMPLES, PAPER_GENES = 89, 15_875
 
 
@@ -59,7 +59,7 @@ def peer_layout(sample_count: int, seed: int, cell: tuple[int, int, float, str])
 def peer_iteration(sample_count: int, seed: int) -> None:
     from sklearn.cluster import DBSCAN
 
-    _, layout = peer_layout(sample_count, seed, (1000, 20, PAPER.min_dist, PAPER.metric))
+    _, layout = peer_layout(sample_count, seed, (1000, 20, PAPER.umap.min_dist, PAPER.umap.metric))
     DBSCAN(PAPER.eps, min_samples=PAPER.min_points).fit(layout)
 
 
@@ -97,7 +97,7 @@ def beside_peer(work: Work, cores: int) -> None:
             print_row(task, round(theirs), ours, round(theirs / ours))
 
         theirs = seconds(lambda: list(peer.map(peer_cell, product(*AXES.values()))))
-        ours = seconds(partial(run_grid, Inputs(simulated(PAPER_SAMPLES)), GridSettings(), work), 5)
+        ours = seconds(partial(run_grid, Inputs(simulated(PAPER_SAMPLES)), GridSettings.of(), work), 5)
         print_row(f"Grid, {PAPER_SAMPLES} samples, 300 scored cells", theirs, ours, round(theirs / ours))
 
 
@@ -107,9 +107,9 @@ def alone(sample_counts: list[int], work: Work) -> None:
         inputs = Inputs(simulated(sample_count, 20_000))
         print_row(
             sample_count,
-            seconds(partial(run_map, inputs, UmapSettings(), work)),
-            seconds(partial(run_grid, inputs, GridSettings(), work)),
-            seconds(partial(run_dbu, inputs, DbuSettings(), work)),
+            seconds(partial(run_map, inputs, UmapSettings.of(), work)),
+            seconds(partial(run_grid, inputs, GridSettings.of(), work)),
+            seconds(partial(run_dbu, inputs, DbuSettings.of(), work)),
             resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
         )
 

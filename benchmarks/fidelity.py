@@ -7,17 +7,17 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.manifold import trustworthiness
 
-from analysis.arrays import Floats
-from analysis.consensus.clustering import plan_for
-from analysis.consensus.settings import DbuSettings
-from analysis.embedding.engines import Recipe, embed_draws
-from analysis.embedding.map import usual_neighbours
-from analysis.embedding.plane import nearest_on_layouts
-from analysis.embedding.subject import subject_of
-from analysis.inputs import Inputs
-from analysis.work import Work
 from benchmarks.timing import print_header, print_row
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.consensus.clustering import plan_for
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.embedding.map import usual_neighbours
+from renalmap.analysis.embedding.plane import nearest_on_layouts
+from renalmap.analysis.embedding.subject import subject_of
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
+from renalmap.library.store.cohorts import load_cohort
 
 COHORTS = ("tcga-kidney", "cogs-nanostring", "kidpack")
 DRAWS = 40
@@ -38,8 +38,8 @@ def measure(recipe: Recipe, min_dist: float) -> Floats:
 def main() -> None:
     print_header(["Cohort", "min_dist", "Trustworthiness", "umap-learn's", "Fifth neighbour", "All pairs"])
     for name in sys.argv[1:] or COHORTS:
-        subject = subject_of(Inputs(load_cohort(name)), DbuSettings(), Work())
-        recipe = plan_for(subject.cohort.values, subject.genes, DbuSettings()).recipe
+        subject = subject_of(Inputs(load_cohort(name)), DbuSettings.of().umap.selection, Work())
+        recipe = plan_for(subject.cohort.values, subject.genes, DbuSettings.of()).recipe
         for min_dist in (0.01, 0.5):
             ours, theirs = (measure(replace(recipe, engine=e), min_dist) for e in ("numba", "umap-learn"))
             gaps = (f"{gap:+.1%}" for gap in ours[1:] / theirs[1:] - 1)

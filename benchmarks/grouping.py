@@ -4,13 +4,13 @@ import statistics
 import sys
 import time
 
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.consensus.warm_up import warm_up
-from analysis.inputs import Inputs
 from benchmarks.timing import print_header, print_row
-from dashboard.runtime import Runtime
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.consensus.warm_up import warm_up
+from renalmap.analysis.inputs import Inputs
+from renalmap.library.runtime import Runtime
+from renalmap.library.store.cohorts import load_cohort
 
 COHORTS = ("tcga-kidney", "cogs-nanostring", "kidpack")
 SEEDS = 10
@@ -29,7 +29,7 @@ def main() -> None:
         results, times = [], []
         for seed in range(SEEDS):
             start = time.perf_counter()
-            results.append(run_dbu(inputs, DbuSettings(seed=seed), work))
+            results.append(run_dbu(inputs, DbuSettings.of(seed=seed), work))
             times.append(time.perf_counter() - start)
         agreements = [result.agreement for result in results if result.agreement]
         print_row(

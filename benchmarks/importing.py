@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from analysis.cohort.importing import import_cohort
-from analysis.genes.table import gene_table
 from benchmarks.timing import print_header, print_row
-from dashboard.store.cohorts import save_cohort
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.genes.table import gene_table
+from renalmap.library.store.cohorts import save_cohort
 
 GENES = 20_000
 REPEATS = 3

@@ -11,24 +11,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from plotly.io.json import to_json_plotly
+from renalmap.analysis.inputs import remembered
 from sklearn.metrics import auc, roc_curve
 
-from analysis.arrays import Floats, Mask
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.markers.contrast import run_contrast
-from analysis.markers.roc import roc_table
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import run_markers
-from analysis.signature.external import OPEN_FUNNEL
-from analysis.signature.selection import run_signature
-from analysis.signature.settings import SignatureSettings
-from analysis.work import Work
 from benchmarks.cohorts import sized_cohort
 from benchmarks.timing import print_header, print_row, seconds
-from components.signature.funnel import accuracy_chart, funnel_chart
-from dashboard.cache.results import ResultCache
-from dashboard.request import Request
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.markers.roc import roc_table
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.signature.external import OPEN_FUNNEL
+from renalmap.analysis.signature.selection import run_signature
+from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.work import Work
+from renalmap.components.signature.funnel import accuracy_chart, funnel_chart
+from renalmap.library.cache.results import ResultCache
 
 CLASSES = ("chRCC", "RO")
 SHUFFLES = 100
@@ -65,7 +65,7 @@ def time_t_test(folder: Path) -> None:
         pd.read_csv(folder / f"{name}.csv", index_col=0) for name in ("values", "sheet", "limma")
     )
     inputs = Inputs(Cohort.assemble("bladderbatch", values, sheet))
-    settings = ContrastSettings(groups=("Cancer", "Normal"))
+    settings = ContrastSettings.of(groups=("Cancer", "Normal"))
     ours = seconds(lambda: run_contrast(inputs, settings, Work()), 7)
     difference = (run_contrast(inputs, settings, Work()).table["t"] - limma["t"]).abs().max()
     print_row("{:,} × {}".format(*values.shape), ours, float(run.stdout), float(difference))
@@ -76,12 +76,12 @@ def time_funnel(size: int, folder: Path) -> None:
     moves = count()
 
     def move_slider() -> None:
-        settings = SignatureSettings(min_fold_change=2 + next(moves) / 10)
-        result = Request(run_signature, inputs, settings).run(work)
+        settings = SignatureSettings.of(min_fold_change=2 + next(moves) / 10)
+        result = remembered(run_signature, inputs, settings, work)
         charts = funnel_chart(result), accuracy_chart(result)
         to_json_plotly([chart.as_plotly() for chart in charts if not isinstance(chart, str)])
 
-    table = seconds(lambda: run_markers(inputs, ContrastSettings(), work))
+    table = seconds(lambda: run_markers(inputs, ContrastSettings.of(), work))
     first, later = seconds(move_slider), seconds(move_slider, 9)
     print_row(size, table, first, later, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)
 
@@ -93,7 +93,7 @@ def shuffle_labels(cohort: Cohort) -> None:
             replace(cohort, samples=cohort.samples.assign(label=random.permutation(cohort.labels)))
         )
         result = run_signature(inputs, SignatureSettings.model_validate(OPEN_FUNNEL | {"folds": 5}), Work())
-        p = run_contrast(inputs, ContrastSettings(), Work()).table["p"]
+        p = run_contrast(inputs, ContrastSettings.of(), Work()).table["p"]
         rows.append((result.curve["balanced_accuracy"].iloc[result.settings.size - 1], (p < 0.05).mean()))
     print_row(SHUFFLES, *np.mean(rows, axis=0).tolist())
 

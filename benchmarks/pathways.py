@@ -15,22 +15,22 @@ import gseapy
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers
-from analysis.cohort.model import Cohort
-from analysis.demo.simulate import simulate_demo
-from analysis.inputs import Inputs
-from analysis.markers.moderated import benjamini_hochberg
-from analysis.pathways.enrichment import SIGNIFICANT, run_enrichment
-from analysis.pathways.gene_sets import BUNDLED, bundled_sets
-from analysis.pathways.over_representation import run_over_representation
-from analysis.pathways.overlap import measured_sets
-from analysis.pathways.rotation import sample_test
-from analysis.pathways.settings import EnrichmentSettings, GeneListSettings
-from analysis.pathways.tail import SMALLEST_P
-from analysis.work import Pool, Work
 from benchmarks.timing import print_header, print_row, seconds
-from dashboard.runtime import available_cores
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, run_enrichment
+from renalmap.analysis.pathways.gene_sets import BUNDLED, bundled_sets
+from renalmap.analysis.pathways.over_representation import run_over_representation
+from renalmap.analysis.pathways.overlap import measured_sets
+from renalmap.analysis.pathways.rotation import sample_test
+from renalmap.analysis.pathways.settings import EnrichmentSettings, GeneListSettings
+from renalmap.analysis.pathways.tail import SMALLEST_P
+from renalmap.analysis.work import Pool, Work
+from renalmap.library.runtime import available_cores
+from renalmap.library.store.cohorts import load_cohort
 
 GROUPS, HALVES = ("ccRCC", "normal"), ("a", "b")
 SPLITS, SPLIT_SIZES = 100, (6, 16, 60)
@@ -52,7 +52,7 @@ def beside_gseapy(cohort: Cohort, name: str, pool: Pool) -> None:
     inputs, drafted = Inputs(cohort, gene_sets=bundled_sets(name)), []
     work = Work(pool, on_draft=lambda _: drafted.append(time.perf_counter()))
     start = time.perf_counter()
-    ours = run_enrichment(inputs, EnrichmentSettings(groups=GROUPS), work)
+    ours = run_enrichment(inputs, EnrichmentSettings.of(groups=GROUPS), work)
     refined = time.perf_counter()
     sets = {pathway: list(genes) for pathway, genes in inputs.gene_sets.items()}
     peer = gseapy.prerank(
@@ -69,7 +69,7 @@ def beside_gseapy(cohort: Cohort, name: str, pool: Pool) -> None:
         peer_seconds,
         (both["es"] - both["ES"]).abs().max(),
         f"{np.corrcoef(np.log(both['p_genes']), np.log(both['NOM p-val']))[0, 1]:.4f}",
-        seconds(lambda: run_over_representation(inputs, GeneListSettings(groups=GROUPS), work)),
+        seconds(lambda: run_over_representation(inputs, GeneListSettings.of(groups=GROUPS), work)),
     )
 
 
@@ -77,8 +77,8 @@ def beside_fry(cohort: Cohort, name: str) -> None:
     """On the studies that have both groups. Neither time includes reading the data."""
     both = set.intersection(*(set(cohort.sample_studies[cohort.labels == group]) for group in GROUPS))
     cohort = cohort.take(samples=np.isin(cohort.labels, GROUPS) & np.isin(cohort.sample_studies, list(both)))
-    settings = EnrichmentSettings(groups=GROUPS, trend="on", repeats="all")
-    members = measured_sets(cohort.genes, bundled_sets(name), settings).members
+    settings = EnrichmentSettings.of(groups=GROUPS, trend="on", repeats="all")
+    members = measured_sets(cohort.genes, bundled_sets(name), settings.sets).members
     with tempfile.TemporaryDirectory() as folder:
         cohort.values.astype(np.float32).tofile(Path(folder, "values"))
         cohort.samples.to_csv(Path(folder, "samples.tsv"), sep="\t")
@@ -87,7 +87,7 @@ def beside_fry(cohort: Cohort, name: str) -> None:
     peer_seconds, *peer = map(float, said.split())
 
     def ours() -> pd.DataFrame:
-        return sample_test(Inputs(cohort), settings, members, Work())
+        return sample_test(Inputs(cohort), settings.sets.contrast, members, Work())
 
     agreement = np.corrcoef(np.log(ours()["p"]), np.log(peer))[0, 1]
     print_row(name, len(members), seconds(ours, 5), peer_seconds, f"{agreement:.4f}")
@@ -106,9 +106,9 @@ def _largest_class(cohort: Cohort) -> Integers:
 
 def random_splits(cohort: Cohort, name: str, size: int) -> None:
     """Before the rule on directions, which can only take sets away."""
-    rng, settings = np.random.default_rng(0), EnrichmentSettings(groups=HALVES)
-    members = measured_sets(cohort.genes, bundled_sets(name), settings).members
-    tests = [sample_test(Inputs(split(cohort, size, rng)), settings, members, Work()) for _ in range(SPLITS)]
+    rng, settings = np.random.default_rng(0), EnrichmentSettings.of(groups=HALVES)
+    members = measured_sets(cohort.genes, bundled_sets(name), settings.sets).members
+    tests = [sample_test(Inputs(split(cohort, size, rng)), settings.sets.contrast, members, Work()) for _ in range(SPLITS)]
     p = np.array([test["p"] for test in tests])
     fooled = sum(benjamini_hochberg(row).min() < SIGNIFICANT for row in p)
     print_row(cohort.name, name, size, f"{np.mean(p < SIGNIFICANT):.1%}", fooled)
@@ -151,7 +151,7 @@ def main() -> None:
     with ThreadPoolExecutor(cores) as threads:
         pool = Pool(threads, cores)
         run_enrichment(
-            Inputs(cohort, gene_sets=bundled_sets("hallmark")), EnrichmentSettings(), Work(pool)
+            Inputs(cohort, gene_sets=bundled_sets("hallmark")), EnrichmentSettings.of(), Work(pool)
         )  # compiles
         print_header(
             [

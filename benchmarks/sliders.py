@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import print_header, print_row, seconds
-from dashboard.store.cohorts import load_cohort, save_cohort
+from renalmap.library.store.cohorts import load_cohort, save_cohort
 from tests.browser import Chromium, Dashboard, Server
 
 POSITIONS = (0.15, 0.35, 0.1, 0.3, 0.2, 0.4, 0.25)

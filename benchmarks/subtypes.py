@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.arrays import Floats
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.subtypes.integrative import Correlations
-from analysis.subtypes.published import TRAINING_SAMPLES, VARYING_IN_ALL
-from analysis.subtypes.rank_product import rank_product
-from analysis.subtypes.run import run_subtypes
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.work import Pool, Work
 from benchmarks.timing import print_header, print_row, seconds
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.subtypes.integrative import Correlations
+from renalmap.analysis.subtypes.published import TRAINING_SAMPLES, VARYING_IN_ALL
+from renalmap.analysis.subtypes.rank_product import rank_product
+from renalmap.analysis.subtypes.run import run_subtypes
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.work import Pool, Work
 
 WORKERS = 2
 PAIRINGS, TIMED_PAIRINGS = 24**2 + 1, 60  # RankProd's number for 24 pairs; the time is scaled up to it
@@ -90,9 +90,9 @@ def steps() -> None:
 def whole_analysis() -> None:
     print_header(["Samples × genes", "One worker, s", f"{WORKERS} workers, s"])
     with ThreadPoolExecutor(WORKERS) as executor:
-        run_subtypes(Inputs(paper_like_cohort(60, 200)), SubtypesSettings(), Work())
+        run_subtypes(Inputs(paper_like_cohort(60, 200)), SubtypesSettings.of(), Work())
         for samples, genes in ((149, VARYING_IN_ALL), (90, 20_000), (900, 20_000)):
-            run = partial(run_subtypes, Inputs(paper_like_cohort(samples, genes)), SubtypesSettings())
+            run = partial(run_subtypes, Inputs(paper_like_cohort(samples, genes)), SubtypesSettings.of())
             alone, together = partial(run, Work()), partial(run, Work(threads=Pool(executor, WORKERS)))
             print_row(f"{samples:,} × {genes:,}", seconds(alone), seconds(together))
 

@@ -1,7 +1,7 @@
 """Phrases that captions share, written from the settings that were really used."""
 
-from analysis.embedding.settings import UmapSettings
-from analysis.settings import Selection
+from renalmap.analysis.embedding.settings import UmapSettings
+from renalmap.analysis.settings import Selection
 
 METRIC_NAMES = {"manhattan": "Manhattan", "euclidean": "Euclidean", "cosine": "Cosine"}
 _CORRECTIONS = {
@@ -28,7 +28,7 @@ def circularity(circular: bool) -> str:
 
 
 def genes_used(settings: UmapSettings) -> str:
-    pool = "genes" if settings.genes == "all" else f"genes of {settings.genes}"
+    pool = "genes" if settings.selection.genes == "all" else f"genes of {settings.selection.genes}"
     if settings.gene_count == "all":
         return f"all {pool}"
     if settings.gene_choice == "variable":
@@ -39,6 +39,6 @@ def genes_used(settings: UmapSettings) -> str:
 def umap_method(settings: UmapSettings) -> str:
     engine = "; umap-learn" if settings.engine == "umap-learn" else ""
     return (
-        f"{genes_used(settings)}{corrected_for_map(settings)} (n_neighbors {settings.n_neighbors}, "
+        f"{genes_used(settings)}{corrected_for_map(settings.selection)} (n_neighbors {settings.n_neighbors}, "
         f"min_dist {settings.min_dist:g}, {METRIC_NAMES[settings.metric]} distance, seed {settings.seed}{engine})"
     )

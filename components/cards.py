@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from dash import dcc, html, no_update
 
-from components.chart import Chart
-from components.table import Table
-from components.theme import GRAPH_CONFIG
+from renalmap.components.chart import Chart
+from renalmap.components.table import Table
+from renalmap.components.theme import GRAPH_CONFIG
 
 _HIDDEN = {"display": "none"}
 _ROW_PIXELS, _HEADER_PIXELS, _MOST_ROWS = 30, 38, 12

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.theme import TEMPLATE, WARNING
+from renalmap.components.theme import TEMPLATE, WARNING
 
 AUTOMATIC_LABEL = "automatic label"  # the name of annotations that give way to labels chosen for export
 

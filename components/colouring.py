@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.labels import UNLABELLED, in_class_order
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.genes.table import current_symbols
-from analysis.selection.subset import match_names
-from components.theme import NO_CATEGORY, category_colours, class_colours, study_colours
+from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.table import current_symbols
+from renalmap.analysis.selection.subset import match_names
+from renalmap.components.theme import NO_CATEGORY, category_colours, class_colours, study_colours
 
 MOST_CATEGORIES = 8
 NOT_GIVEN, OTHERS = "not given", "others"

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.chart import Chart
-from components.theme import ACCENT, WARNING, escape, shortened
+from renalmap.components.chart import Chart
+from renalmap.components.theme import ACCENT, WARNING, escape, shortened
 
 ROW_PIXELS = 36
 

@@ -9,7 +9,8 @@ from typing import Any
 import dash_bootstrap_components as dbc
 import numpy as np
 from dash import dcc, html
-from pydantic import BaseModel
+
+from renalmap.analysis.settings import Settings
 
 Query = Mapping[str, str | list[str]]
 Options = Sequence[str] | Mapping[str, str]  # values, or values to their labels
@@ -19,7 +20,7 @@ Options = Sequence[str] | Mapping[str, str]  # values, or values to their labels
 class Controls:
     """Builds the controls of one settings model, showing the values in the query."""
 
-    model: type[BaseModel]
+    model: type[Settings]
     query: Query
 
     def slider(self, name: str, stops: Sequence[float | str] = (), *, step: float = 1) -> html.Div:
@@ -95,7 +96,7 @@ class Controls:
 
     def _default(self, name: str, preset: object, given: Any) -> Any:
         default = self._schema(name).get("default", "") if given is None else given
-        return getattr(self.model, "PAPER", {}).get(name, default) if preset == "paper" else default
+        return _paper_values(self.model).get(name, default) if preset == "paper" else default
 
     def _value(self, name: str, default: Any = None) -> Any:
         return self.query.get(name, self._default(name, self.query.get("preset"), default))
@@ -116,8 +117,15 @@ class Controls:
 
 
 @cache
-def _properties(model: type[BaseModel]) -> dict[str, Any]:
-    return model.model_json_schema()["properties"]
+def _properties(model: type[Settings]) -> dict[str, Any]:
+    return model.flat_model().model_json_schema()["properties"]
+
+
+@cache
+def _paper_values(model: type[Settings]) -> dict[str, Any]:
+    return {
+        name: value for part in model.parts().values() for name, value in _paper_values(part).items()
+    } | model.PAPER
 
 
 def _as_stop(value: Any) -> float | str:

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.cluster import hierarchy
 
-from analysis.arrays import Floats, Integers
-from components.colouring import Colouring
-from components.legend import ACROSS_THE_TOP, UNCLICKABLE, legend_keys
-from components.strips import MOST_COLUMNS, evenly_spaced
-from components.theme import MUTED, escape
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.components.colouring import Colouring
+from renalmap.components.legend import ACROSS_THE_TOP, UNCLICKABLE, legend_keys
+from renalmap.components.strips import MOST_COLUMNS, evenly_spaced
+from renalmap.components.theme import MUTED, escape
 
 TREE_PIXELS, BAR_PIXELS = 64, 15
 

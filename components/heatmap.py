@@ -7,13 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.cluster import hierarchy
 
-from analysis.arrays import Floats
-from analysis.markers.clustering import cluster_genes, z_scores
-from components.chart import Chart
-from components.colouring import Colouring
-from components.dendrogram import BAR_PIXELS, TREE_PIXELS, bin_edges, binning_note, dendrogram_figure
-from components.legend import legend_height
-from components.theme import DIVERGING, escape
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.markers.clustering import cluster_genes, z_scores
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.dendrogram import BAR_PIXELS, TREE_PIXELS, bin_edges, binning_note, dendrogram_figure
+from renalmap.components.legend import legend_height
+from renalmap.components.theme import DIVERGING, escape
 
 Z_LIMIT, STEPS_PER_Z = 3, 40  # z-scores travel as single bytes
 MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS, NARROWEST = 60, 14, 30, 400

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import plotly.graph_objects as go
 
-from components.theme import text_pixels, wrapped
+from renalmap.components.theme import text_pixels, wrapped
 
 LONGEST_LINE = 46  # letters that fit one column of a journal
 KEY_PIXELS, ROW_PIXELS = 37, 19

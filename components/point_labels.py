@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from components.chart import Chart
-from components.legend import legend_height
-from components.theme import FONT_PIXELS, INK, escape, text_pixels
+from renalmap.analysis.arrays import Floats
+from renalmap.components.chart import Chart
+from renalmap.components.legend import legend_height
+from renalmap.components.theme import FONT_PIXELS, INK, escape, text_pixels
 
 # Pixels kept for axes, legend and colour bar. Too many do no harm: the labels then stand further apart.
 FRAME_WIDTH, FRAME_HEIGHT, COLOUR_BAR_WIDTH = 70, 75, 70

@@ -1,11 +1,13 @@
-"""The size and labels that a figure is exported with."""
+"""Where a result is written, and the size and labels that its figures get."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85, 180
 
+FigureFormat = Literal["html", "svg", "pdf", "png"]
 Millimetres = Annotated[float, Field(ge=40, le=400)]
 
 
@@ -20,3 +22,9 @@ class PrintOptions(BaseModel):
     )
     dpi: int = Field(300, ge=72, le=1200, description="Resolution of a PNG; journals ask for 300 or 600.")
     label_points: tuple[str, ...] = Field((), description="Samples or genes to name in the figures.")
+
+
+class Output(PrintOptions):
+    out: Path = Field(description="The folder to write into.")
+    figures: FigureFormat | None = Field(None, description="Also write the figures.")
+    tables: Literal["tsv", "xlsx"] = Field("tsv", description="xlsx writes a workbook beside each TSV file.")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.wording import listing
-from components.chart import AUTOMATIC_LABEL, Chart
-from components.point_labels import label_points, points_called
-from components.print_options import PrintOptions
-from components.theme import FONT_PIXELS
+from renalmap.analysis.wording import listing
+from renalmap.components.chart import AUTOMATIC_LABEL, Chart
+from renalmap.components.point_labels import label_points, points_called
+from renalmap.components.print_options import PrintOptions
+from renalmap.components.theme import FONT_PIXELS
 
 MM_PER_INCH = 25.4
 SMALLEST_TYPE_POINTS = 7.05  # a little over 7, so that rounding to whole pixels cannot take it below

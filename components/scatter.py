@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.colouring import Colouring
-from components.legend import legend_keys
-from components.theme import escape
+from renalmap.components.colouring import Colouring
+from renalmap.components.legend import legend_keys
+from renalmap.components.theme import escape
 
 
 def marker_size(sample_count: int) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import dcc, html
 
-from analysis.work import Progress
+from renalmap.analysis.work import Progress
 
 
 @dataclass(frozen=True)

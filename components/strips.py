@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from analysis.arrays import Integers
-from components.colouring import Colouring
-from components.legend import legend_keys
-from components.theme import escape
+from renalmap.analysis.arrays import Integers
+from renalmap.components.colouring import Colouring
+from renalmap.components.legend import legend_keys
+from renalmap.components.theme import escape
 
 MOST_COLUMNS = 500
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import plotly.io as pio
 
-from analysis.cohort.labels import UNLABELLED
-from analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.labels import UNLABELLED
+from renalmap.analysis.cohort.model import Cohort
 
 # Ours is added when a chart is sent; plotly would otherwise copy its own into every figure.
 pio.templates.default = None

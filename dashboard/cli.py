@@ -8,7 +8,7 @@ from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
-from dashboard.failures import explain
+from renalmap.dashboard.failures import explain
 
 COMMANDS = {
     "serve": ("serve:serve", "Open the dashboard."),
@@ -16,18 +16,18 @@ COMMANDS = {
     "download": ("download:download", "Make a cohort from GEO, or fetch one of the papers' by name."),
     "list": ("list_:list_", "Show the stored cohorts, signatures and references."),
     "export": ("export:export", "Write a cohort as plain tables."),
-    "check": ("check:check", "Look for confounding, duplicates, outliers and batch effects."),
-    "umap": ("umap:umap", "Draw one map."),
-    "grid": ("grid:grid", "Score the 300 combinations of map settings."),
-    "dbu": ("dbu:dbu", "Find groups by consensus over many maps."),
-    "markers": ("markers:markers", "Rank every gene between two groups."),
-    "signature": ("signature:signature", "Choose a small set of genes that separates two groups."),
-    "pathways": ("pathways:pathways", "Find the pathways that differ between two groups."),
-    "subtypes": ("subtypes:subtypes", "Train and validate the subtype tree."),
-    "reference": ("reference:reference", "Freeze a labelled cohort, to classify new samples against."),
-    "classify": ("classify:classify", "Say where new samples fall."),
-    "report": ("report:report", "Run both papers' analyses into one HTML file."),
-    "rerun": ("rerun:rerun", "Repeat a run from its run.json."),
+    "check": ("analyses:check", "Look for confounding, duplicates, outliers and batch effects."),
+    "umap": ("analyses:umap", "Draw one map."),
+    "grid": ("analyses:grid", "Score the 300 combinations of map settings."),
+    "dbu": ("analyses:dbu", "Find groups by consensus over many maps."),
+    "markers": ("analyses:markers", "Rank every gene between two groups."),
+    "signature": ("analyses:signature", "Choose a small set of genes that separates two groups."),
+    "pathways": ("analyses:pathways", "Find the pathways that differ between two groups."),
+    "subtypes": ("analyses:subtypes", "Train and validate the subtype tree."),
+    "reference": ("cases:reference", "Freeze a labelled cohort, to classify new samples against."),
+    "classify": ("cases:classify", "Say where new samples fall."),
+    "report": ("analyses:report", "Run both papers' analyses into one HTML file."),
+    "rerun": ("analyses:rerun", "Repeat a run from its run.json."),
 }
 
 
@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         result_action="return_value",
     )
     for position, (name, (target, summary)) in enumerate(COMMANDS.items()):
-        app.command(f"dashboard.commands.{target}", name=name, help=summary, sort_key=position)
+        app.command(f"renalmap.dashboard.commands.{target}", name=name, help=summary, sort_key=position)
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
         words.insert(0, "serve")

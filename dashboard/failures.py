@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor
 
 from pydantic import ValidationError
 
-from analysis.errors import UserError
+from renalmap.analysis.errors import UserError, explain_invalid
 
 
 def explain(error: BaseException) -> str | None:
@@ -14,7 +14,7 @@ def explain(error: BaseException) -> str | None:
         case UserError():
             return str(error)
         case ValidationError():
-            return _explain_invalid(error)
+            return explain_invalid(error)
         case BrokenExecutor():
             return "A worker process stopped, perhaps for lack of memory. Nothing was lost: run it again."
         case MemoryError():
@@ -24,13 +24,3 @@ def explain(error: BaseException) -> str | None:
         case OSError() if error.filename:
             return f"Cannot use {error.filename}: {error.strerror}."
     return None
-
-
-def _explain_invalid(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if not first["loc"]:
-        return first["msg"].removeprefix("Value error, ")
-    # A setting that takes a number or a keyword fails once for each.
-    same_setting = (problem for problem in error.errors() if problem["loc"][0] == first["loc"][0])
-    rules = ", or ".join(problem["msg"].removeprefix("Input should ") for problem in same_setting)
-    return f"{first['loc'][0]} cannot be '{first['input']}'. It should {rules}."

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from analysis.work import Progress, Work
-from dashboard.runtime import Runtime
+from renalmap.analysis.work import Progress, Work
+from renalmap.library.runtime import Runtime
 
 # Browsers slow the timers of a hidden tab to one a minute.
 ABANDONED_AFTER_SECONDS = 150

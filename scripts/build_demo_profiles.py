@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.genes.table import gene_table
-from analysis.signature.cogs import published_table
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.signature.cogs import published_table
 
 KIDNEY = {"FPKM_KIRC": "ccRCC", "FPKM_KIRP": "pRCC", "FPKM_KICH": "chRCC", "nTPM_kidney": "normal"}
 ELSEWHERE = {"FPKM_LUSC": "lung"}

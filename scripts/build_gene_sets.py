@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.genes.table import current_symbols
-from analysis.pathways.gene_sets import GeneSets, pack_sets, read_gmt
-from analysis.reading.files import InputFile
+from renalmap.analysis.genes.table import current_symbols
+from renalmap.analysis.pathways.gene_sets import GeneSets, pack_sets, read_gmt
+from renalmap.analysis.reading.files import InputFile
 
 
 def reactome_sets(members: Path, names: Path, relations: Path, entries: Path) -> GeneSets:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.genes.table import gene_table
+from renalmap.analysis.genes.table import gene_table
 from scripts.build_demo_profiles import KIDNEY
 
 CANCERS = {

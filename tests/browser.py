@@ -33,7 +33,7 @@ class Server:
         command = [
             sys.executable,
             "-m",
-            "dashboard.cli",
+            "renalmap.dashboard.cli",
             "serve",
             "--no-browser",
             "--port",

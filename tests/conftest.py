@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dashboard.cli import main
+from renalmap.dashboard.cli import main
 from tests.browser import Chromium, Dashboard, Server
 
 pytest_plugins = ["tests.cohorts", "tests.download.mirror"]

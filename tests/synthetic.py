@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
-from analysis.genes.table import gene_table
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.genes.table import gene_table
 
 
 def three_classes(

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.case.mixture import Blend, Calibration, ClassMixture
-from analysis.case.profiles import Background, class_profiles, palette_of
-from analysis.case.ranks import percentiles
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case.mixture import Blend, Calibration, ClassMixture
+from renalmap.analysis.case.profiles import Background, class_profiles, palette_of
+from renalmap.analysis.case.ranks import percentiles
 
 GENE_COUNTS = (30, 100, 300, 1000, 3000, 10_000)
 SEVERITIES = (0.0, 0.6, 1.0, 1.4)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from analysis.case.classify import Case
-from analysis.case.findings import PANEL_GENES, Findings
-from analysis.case.refusals import are_amounts
-from analysis.case.tissues import KIDNEY_FOR_CALL
+from renalmap.analysis.case.classify import Case
+from renalmap.analysis.case.findings import PANEL_GENES, Findings
+from renalmap.analysis.case.refusals import are_amounts
+from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL
 
 COPY = 0.999  # correlation with a reference sample
 

@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.case import placement, refusals
-from analysis.case.evidence import Arms, Markers, arms_for
-from analysis.case.findings import FEWEST_GENES, Findings
-from analysis.case.mixture import ClassMixture
-from analysis.case.placement import Locator, Placement
-from analysis.case.ranks import order_codes, percentiles_of_codes
-from analysis.case.reference import Reference
-from analysis.case.samples import Sample, is_simulated, runs_of_same_genes
-from analysis.case.tissues import TissueMixture, tissue_table
-from analysis.case.verdict import Verdict, decide
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case import placement, refusals
+from renalmap.analysis.case.evidence import Arms, Markers, arms_for
+from renalmap.analysis.case.findings import FEWEST_GENES, Findings
+from renalmap.analysis.case.mixture import ClassMixture
+from renalmap.analysis.case.placement import Locator, Placement
+from renalmap.analysis.case.ranks import order_codes, percentiles_of_codes
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_genes
+from renalmap.analysis.case.tissues import TissueMixture, tissue_table
+from renalmap.analysis.case.verdict import Verdict, decide
+from renalmap.analysis.work import Work
 
 SAMPLES_PER_TASK = 250
 

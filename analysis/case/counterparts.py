@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.case.profiles import Background
-from analysis.case.ranks import percentiles
-from analysis.case.tissues import ORGAN_GENES, TissueMixture, tissue_table
-from analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.case.profiles import Background
+from renalmap.analysis.case.ranks import percentiles
+from renalmap.analysis.case.tissues import ORGAN_GENES, TissueMixture, tissue_table
+from renalmap.analysis.cohort.labels import RENAL_NAMES
 
 
 def renal_counterparts(classes: Sequence[str], genes: pd.Index, profiles: Floats) -> dict[str, str]:

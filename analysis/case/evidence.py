@@ -5,10 +5,10 @@ from functools import cache, cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.case.ranks import log2_at, percentiles
-from analysis.case.reference import ARMS, Reference
-from analysis.signature.cogs import published_table
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case.ranks import log2_at, percentiles
+from renalmap.analysis.case.reference import ARMS, Reference
+from renalmap.analysis.signature.cogs import published_table
 
 STAINS = {"KRT7": "CK7", "KIT": "CD117", "S100A1": "", "CA9": "CAIX", "AMACR": "P504S", "VIM": "vimentin"}
 FEWEST_ARM_GENES = 40

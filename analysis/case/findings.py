@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from analysis.arrays import Floats
-from analysis.case.mixture import Blend
-from analysis.case.tissues import Origin
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.case.mixture import Blend
+from renalmap.analysis.case.tissues import Origin
 
 FEWEST_GENES = 20
 PANEL_GENES = 200

@@ -7,28 +7,28 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers
-from analysis.case.calibration import Training, calibrate, try_fold
-from analysis.case.counterparts import background_of, renal_counterparts
-from analysis.case.findings import FEWEST_GENES
-from analysis.case.mixture import PLATFORM_SPREAD, Calibration
-from analysis.case.profiles import class_profiles
-from analysis.case.ranks import percentiles
-from analysis.case.reference import Reference
-from analysis.case.settings import ReferenceSettings
-from analysis.cohort.folds import specimen_groups, stratified_folds
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.embedding.map import run_map
-from analysis.embedding.settings import UmapSettings
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.selection.subset import chosen_genes, chosen_samples, selection_caveats
-from analysis.settings import Selection
-from analysis.signature.origin import chose_genes
-from analysis.statistics.repeats import without_repeats
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.case.calibration import Training, calibrate, try_fold
+from renalmap.analysis.case.counterparts import background_of, renal_counterparts
+from renalmap.analysis.case.findings import FEWEST_GENES
+from renalmap.analysis.case.mixture import PLATFORM_SPREAD, Calibration
+from renalmap.analysis.case.profiles import class_profiles
+from renalmap.analysis.case.ranks import percentiles
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.cohort.folds import specimen_groups, stratified_folds
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.embedding.settings import UmapSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import chosen_genes, chosen_samples, selection_caveats
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.statistics.repeats import without_repeats
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 FOLDS = 10
 FEWEST_SPECIMENS = 3
@@ -96,7 +96,9 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
 def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, list[str]]:
     """The samples that can teach a class, and a sentence for each kind that cannot."""
     whole = inputs.cohort
-    cohort = whole.take(samples=chosen_samples(whole, settings), genes=chosen_genes(whole, inputs.signature))
+    cohort = whole.take(
+        samples=chosen_samples(whole, settings.selection), genes=chosen_genes(whole, inputs.signature)
+    )
     omissions = []
     if ratios := [name for name, study in cohort.studies.items() if study.scale == "ratio"]:
         why = "log ratios say nothing of which genes are high or low within one sample"

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.case.profiles import Palette
-from analysis.case.ranks import percentiles
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.case.profiles import Palette
+from renalmap.analysis.case.ranks import percentiles
 
 PLATFORM_SPREAD = 0.15  # how far a gene's percentile typically moves between platforms
 LEAST_TOTAL = 1e-3  # of the coefficients, for a sample that nothing fits

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.case.ranks import percentiles, unit_columns
-from analysis.case.reference import Reference
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case.ranks import percentiles, unit_columns
+from renalmap.analysis.case.reference import Reference
 
 NEIGHBOURS = 5
 GENES = 1000

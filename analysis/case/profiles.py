@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.case.ranks import log2_at, percentiles
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.case.ranks import log2_at, percentiles
 
 GENES_AT_ONCE = 1000
 FEWEST_DRIFT_GENES = 200  # on a panel, ranks differ more by chance than by platform

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers
 
 
 def order_codes(values: Floats) -> Integers:

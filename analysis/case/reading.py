@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from analysis.case.samples import Rows, Sample, samples_of
-from analysis.genes.matching import Match, Platform, each_sample_by_gene, match_genes
-from analysis.genes.species import sign_of_another_species
-from analysis.reading.files import File
-from analysis.reading.formats import read_tables
-from analysis.reading.platforms import read_platform
-from analysis.reading.table import RawTable
+import pandas as pd
+
+from renalmap.analysis.case.samples import Rows, Sample, samples_of
+from renalmap.analysis.genes.matching import Match, Platform, each_sample_by_gene, match_genes
+from renalmap.analysis.genes.species import sign_of_another_species
+from renalmap.analysis.reading.files import File
+from renalmap.analysis.reading.formats import read_sources
+from renalmap.analysis.reading.platforms import read_platform
+from renalmap.analysis.reading.table import RawTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +21,11 @@ class Reading:
     platform: str = ""  # what a file of unmatched probes says that it was measured on
 
 
-def read_samples(files: Iterable[File], platform_files: Iterable[File] = ()) -> Reading:
+def read_samples(files: Iterable[File | pd.DataFrame], platform_files: Iterable[File] = ()) -> Reading:
     platforms = [read_platform(file) for file in platform_files]
     found: list[tuple[Sample, str]] = []
     naming, named = None, ""
-    for table in read_tables(files):
+    for table in read_sources(files, "values"):
         # Matching takes longer than classifying, and a folder of single samples repeats the same ids.
         if naming != (naming := _naming(table)):
             match, kind = _identify(table, platforms)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.case.reference import Reference
-from analysis.case.samples import is_simulated
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.samples import is_simulated
 
 
 def suitable_references(references: Sequence[Reference], genes: pd.Index) -> list[Reference]:

@@ -6,16 +6,16 @@ from math import comb
 
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.case.counterparts import background_of, normal_class, renal_counterparts
-from analysis.case.mixture import Calibration
-from analysis.case.profiles import Palette, palette_of
-from analysis.cohort.labels import RENAL_NAMES
-from analysis.digest import digest
-from analysis.genes.table import gene_table
-from analysis.statistics.guessing import Pair, contrasted, parted_by_study, why_unmeasurable
-from analysis.statistics.wilson import wilson_interval
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case.counterparts import background_of, normal_class, renal_counterparts
+from renalmap.analysis.case.mixture import Calibration
+from renalmap.analysis.case.profiles import Palette, palette_of
+from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.digest import digest
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.statistics.guessing import Pair, contrasted, parted_by_study, why_unmeasurable
+from renalmap.analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.wording import count, listing
 
 ARMS = tuple(f"{number}{arm}" for number in range(1, 23) for arm in "pq")
 STUDY_CHECK_GENES = 3000  # of the landmarks

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.case.mixture import Calibration
-from analysis.case.reference import Reference
-from analysis.errors import UserError
+from renalmap.analysis.case.mixture import Calibration
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.errors import UserError
 
 FORMAT = "renalmap-reference"
 FORMAT_VERSION = 1

@@ -1,12 +1,12 @@
 """Why a sample cannot be compared with a reference at all. Such a sample gets no probability and no place."""
 
-from analysis.case.findings import PANEL_GENES, Findings
-from analysis.case.reference import Reference
-from analysis.case.samples import Sample
-from analysis.case.tissues import KIDNEY_FOR_CALL, ORGAN_GENES
-from analysis.case.verdict import LOOKALIKES, Verdict, no_call
-from analysis.cohort.labels import RENAL_NAMES
-from analysis.wording import count, listing
+from renalmap.analysis.case.findings import PANEL_GENES, Findings
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.samples import Sample
+from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL, ORGAN_GENES
+from renalmap.analysis.case.verdict import LOOKALIKES, Verdict, no_call
+from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.wording import count, listing
 
 LEAST_ABUNDANCE = 0.3  # arrays and RNA-seq have 0.4 to 0.9; ratios, about 0
 LEAST_ABUNDANCE_IF_CENTRED = 0.5

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Mask
-from analysis.demo.tumours import tumour_model
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.demo.tumours import tumour_model
 
 Rows = Literal["genes", "probes", "mouse"]  # probes are any ids that still need a platform
 CENTRED = 0.2

@@ -1,21 +1,13 @@
 """Settings of a reference. They are frozen into it, so that classifying a sample has none."""
 
-from typing import Literal
-
 from pydantic import Field
 
-from analysis.settings import Selection
+from renalmap.analysis.settings import Duplicates, Selection, Settings
 
 
-class ReferenceSettings(Selection):
-    correction: Literal["auto", "labels", "blind", "none"] = Field(
-        "auto", title="Batch correction", description="Of the reference's map alone. No call depends on it."
-    )
-    repeats: Literal["once", "all"] = Field(
-        "once",
-        title="Repeated specimens",
-        description="Count twins, and one patient's samples of one class, once or all of them.",
-    )
+class ReferenceSettings(Settings):
+    selection: Selection  # its correction is of the map alone; no call depends on it
+    repeats: Duplicates = "once"
     call_probability: float = Field(
         0.7, gt=0.5, le=0.99, title="Probability for a call", description="Below this, a sample gets no call."
     )

@@ -10,10 +10,10 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.case.mixture import LEAST_TOTAL, Blender
-from analysis.case.ranks import percentiles_of_codes, unit_columns
-from analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.case.mixture import LEAST_TOTAL, Blender
+from renalmap.analysis.case.ranks import percentiles_of_codes, unit_columns
+from renalmap.analysis.cohort.labels import RENAL_NAMES
 
 # The share of the blend that must be renal. Kidney samples mostly have over 0.55; other organs, under 0.2.
 KIDNEY_FOR_CALL = 0.3
@@ -26,7 +26,7 @@ ORGAN_GENES = 100  # with fewer, passing the check of the organ means little, an
 @cache
 def tissue_table() -> pd.DataFrame:
     """Genes × tissues, as percentiles from 0 to 99. Renal columns are named after their class."""
-    with (files("analysis") / "data" / "tissues.parquet").open("rb") as stored:
+    with (files("renalmap.analysis") / "data" / "tissues.parquet").open("rb") as stored:
         return pd.read_parquet(stored)
 
 

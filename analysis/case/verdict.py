@@ -10,11 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from analysis.case.findings import PANEL_GENES, Findings
-from analysis.case.reference import Reference
-from analysis.cohort.labels import RENAL_NAMES
-from analysis.statistics.guessing import follows_study
-from analysis.wording import count, listing
+from renalmap.analysis.case.findings import PANEL_GENES, Findings
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.statistics.guessing import follows_study
+from renalmap.analysis.wording import count, listing
 
 UNCLASSIFIED = "unclassified"
 DISCLAIMER = "For research use, not a diagnosis."

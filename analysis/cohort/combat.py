@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.errors import UserError
-from analysis.wording import listing
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import listing
 
 VALUES_AT_ONCE = 2**17
 TOLERANCE = 1e-4

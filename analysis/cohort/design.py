@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.combat import linked_studies
-from analysis.cohort.labels import UNLABELLED, in_class_order
-from analysis.cohort.model import Cohort
-from analysis.wording import listing
+from renalmap.analysis.cohort.combat import linked_studies
+from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.wording import listing
 
 MOST_PAIRS_NAMED = 4
 LEAST_LABELLED = 0.8  # the share of a study that must have labels to show which classes it lacks

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import count
 
-from analysis.cohort.folds import specimens
-from analysis.cohort.labels import unify_labels
-from analysis.cohort.model import SAMPLE_COLUMNS, Cohort
-from analysis.errors import UserError
+from renalmap.analysis.cohort.folds import specimens
+from renalmap.analysis.cohort.labels import unify_labels
+from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
+from renalmap.analysis.errors import UserError
 
 MOST_CLASSES = 40
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers, Texts
-from analysis.cohort.model import Cohort
-from analysis.cohort.twins import first_of_each
+from renalmap.analysis.arrays import Integers, Texts
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.twins import first_of_each
 
 UNKNOWN_PATIENT = {"", "na", "n/a", "nan", "none", "null", "unknown", "-", "--", "?"}
 

@@ -3,25 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.labels import class_sizes
-from analysis.cohort.merging import PreparedTable, may_share_a_study, merge
-from analysis.cohort.model import Cohort
-from analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_log2
-from analysis.errors import UserError
-from analysis.genes.matching import TAKEN_ID, Match, Platform, match_genes, one_row_per_gene
-from analysis.genes.species import NotHuman, sign_of_another_species
-from analysis.reading.choices import Choices, IdKind, Scale, choices_for
-from analysis.reading.files import File
-from analysis.reading.formats import read_frame, read_tables
-from analysis.reading.platforms import read_platform
-from analysis.reading.sheets import label_column, labelled_by, read_sheet, with_sheet
-from analysis.reading.table import RawTable, join_single_samples
-from analysis.wording import count, listing
+from renalmap.analysis.cohort.merging import PreparedTable, may_share_a_study, merge
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.scale import TREATMENTS, check_one_scale, decide_scale, to_log2
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.matching import TAKEN_ID, Match, Platform, match_genes, one_row_per_gene
+from renalmap.analysis.genes.species import NotHuman, sign_of_another_species
+from renalmap.analysis.reading.choices import Choices, IdKind, Scale
+from renalmap.analysis.reading.files import File
+from renalmap.analysis.reading.formats import read_sources
+from renalmap.analysis.reading.platforms import read_platform
+from renalmap.analysis.reading.sheets import label_column, labelled_by, read_sheet, with_sheet
+from renalmap.analysis.reading.table import RawTable, join_single_samples
+from renalmap.analysis.wording import count, listing
 
 _ROWS_AT_ONCE = 250
 MOST_MISSING_IN_A_SAMPLE = 0.5
@@ -58,16 +56,10 @@ def import_cohort(
     choices: Mapping[str, Choices] | None = None,
 ) -> Cohort:
     """A DataFrame takes the same steps as a file. Its study has the cohort's name, and its choices are EVERY_FILE's."""
-
-    def read(file: File | pd.DataFrame) -> Iterable[RawTable]:
-        if isinstance(file, pd.DataFrame):
-            return [read_frame(file, name, choices_for(choices or {}))]
-        return read_tables([file], choices)
-
     platforms = [
         read_platform(file) for file in ([platform] if isinstance(platform, File) else platform or [])
     ]
-    tables = chain.from_iterable(map(read, files))
+    tables = read_sources(files, name, choices)
     return import_tables(name, tables, sheet=sheet, label=label, platforms=platforms).cohort
 
 
@@ -217,8 +209,7 @@ def duplicate_note(cohort: Cohort) -> list[str]:
 
 
 def describe(cohort: Cohort) -> Iterator[str]:
-    samples, genes = count(len(cohort.samples), "sample"), count(len(cohort.genes), "gene")
-    yield f"{cohort.name}: {samples} ({class_sizes(cohort.labels)}), {genes}."
+    yield repr(cohort)
     sizes = Counter(cohort.sample_studies)
     for name, study in cohort.studies.items():
         yield f"Study {name}, {count(sizes[name], 'sample')}:"

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from analysis.wording import listing
+from renalmap.analysis.wording import listing
 
 RENAL_NAMES = {
     "ccRCC": "clear cell carcinoma",

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Mask
-from analysis.cohort.labels import unify_labels
-from analysis.cohort.model import Cohort, Study
-from analysis.cohort.twins import mark_twins
-from analysis.errors import UserError
-from analysis.genes.matching import Match
-from analysis.reading.choices import Scale
-from analysis.reading.files import check_shape, file_stem
-from analysis.reading.table import RawTable, check_unique_samples
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.cohort.labels import unify_labels
+from renalmap.analysis.cohort.model import Cohort, Study
+from renalmap.analysis.cohort.twins import mark_twins
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.matching import Match
+from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.reading.files import check_shape, file_stem
+from renalmap.analysis.reading.table import RawTable, check_unique_samples
+from renalmap.analysis.wording import count, listing
 
 LARGEST_PANEL = 1000  # every gene of a panel was chosen for a reason, so none is dropped
 EXPRESSED_SHARE = 0.05

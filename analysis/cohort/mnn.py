@@ -6,9 +6,9 @@ difference is the studies'. A study is shifted as a whole, which keeps every dif
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.cohort.projection import unit_profiles
-from analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.cohort.projection import unit_profiles
+from renalmap.analysis.subtypes.scaling import rank_samples
 
 NEIGHBOURS = 10
 GENES = 2000

@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.cohort.labels import in_class_order
-from analysis.digest import digest
-from analysis.reading.choices import Scale
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.cohort.labels import class_sizes, in_class_order
+from renalmap.analysis.digest import digest
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.wording import count
+
+if TYPE_CHECKING:
+    from anndata import AnnData
 
 SAMPLE_COLUMNS = ("study", "label", "duplicate_of")
 
@@ -24,7 +29,7 @@ class Study(BaseModel):
     decisions: tuple[str, ...] = ()  # what the import decided, as sentences
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
     """Genes and samples are sorted by name, so that no result depends on the order of a file."""
 
@@ -54,6 +59,36 @@ class Cohort:
             values = values[np.ix_(rows, columns)]
         fields.setdefault("studies", {study: Study() for study in sorted(set(sheet["study"]))})
         return cls(name, genes[rows], sheet, np.ascontiguousarray(values), **fields)
+
+    def __repr__(self) -> str:
+        sizes = count(len(self.samples), "sample"), class_sizes(self.labels), count(len(self.genes), "gene")
+        return "{}: {} ({}), {}.".format(self.name, *sizes)
+
+    @property
+    def expression(self) -> pd.DataFrame:
+        """A copy of the log2 values, genes × samples, uncorrected."""
+        return pd.DataFrame(self.values, self.genes, self.samples.index, copy=True)
+
+    def to_anndata(self) -> "AnnData":
+        """Samples × genes, with the sheet as `obs`."""
+        try:
+            from anndata import AnnData
+        except ImportError:
+            raise UserError("This needs anndata. Install RenalMap's 'anndata' extra.") from None
+        sheet = self.samples.astype(object).set_axis(self.samples.index.astype(object))
+        if self.excluded:
+            sheet["left_out"] = sheet.index.isin(self.excluded)
+        return AnnData(self.values.T.copy(), sheet, pd.DataFrame(index=self.genes.astype(object)))
+
+    def as_edited(self) -> Self:
+        """Its own copy of the sheet as that is now, which a notebook may have changed in place."""
+        edited = replace(self, samples=self.samples.astype(object).fillna("").astype(str))
+        if set(edited.sample_studies) != set(self.studies) or len(edited.samples) != self.values.shape[1]:
+            raise UserError(
+                f"The studies or samples of {self.name} were changed. Make it again from the new sheet."
+            )
+        vars(edited)["data_hash"] = self.data_hash  # slow, and unchanged
+        return edited
 
     @property
     def sample_names(self) -> Texts:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.cohort.folds import patient_ids, specimens
-from analysis.cohort.model import Cohort
-from analysis.cohort.projection import unit_profiles
-from analysis.cohort.twins import find_twins, first_of_each
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.cohort.folds import patient_ids, specimens
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import unit_profiles
+from renalmap.analysis.cohort.twins import find_twins, first_of_each
+from renalmap.analysis.wording import count, listing
 
 # Names that mean the same person in any file. "S1" does not.
 PUBLIC_NAME = r"(?i)(GSM\d+|[SED]R[RSX]\d+|TCGA[-._]\w\w[-._][0-9A-Z]{4})"

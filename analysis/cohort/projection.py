@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats
 
 MOST_VALUES = 10_000_000  # beyond this, evenly spaced genes stand in for all of them
 FEWEST_FOR_ARPACK = 20

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.model import Cohort
-from analysis.cohort.projection import Projection, mds, pca, thinned, unit_profiles
-from analysis.inputs import Inputs
-from analysis.selection.prepare import prepare
-from analysis.selection.subset import chosen_genes, chosen_samples
-from analysis.settings import Selection, Settings
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import Projection, mds, pca, thinned, unit_profiles
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.selection.subset import chosen_genes, chosen_samples
+from renalmap.analysis.settings import Selection, Settings
+from renalmap.analysis.work import Work
 
 METHODS = {"PCA": pca, "MDS": mds}
 NEIGHBOURS = 3
@@ -48,7 +48,7 @@ def run_quality(inputs: Inputs, settings: Selection, work: Work) -> QualityResul
         stored.samples[["study", "label"]],
         _projections(stored),
         {} if prepared.correction == "none" else _projections(prepared.cohort),
-        settings.model_copy(update={"correction": prepared.correction}),
+        settings.changed(correction=prepared.correction),
         prepared.caveats,
     )
 

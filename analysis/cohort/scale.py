@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Mask
-from analysis.cohort import tmm
-from analysis.errors import UserError
-from analysis.genes.identifiers import are_array_probes
-from analysis.reading.choices import Scale
-from analysis.reading.table import ControlProbes, RawTable
-from analysis.wording import listing
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.cohort import tmm
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import are_array_probes
+from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.reading.table import ControlProbes, RawTable
+from renalmap.analysis.wording import listing
 
 TREATMENTS: dict[Scale, str] = {
     "log2": "log2 already, and are kept as they are",

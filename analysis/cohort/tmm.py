@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from analysis.arrays import Floats, Mask
-from analysis.threads import threaded_map
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.threads import threaded_map
 
 RATIO_TRIM = 0.3
 ABUNDANCE_TRIM = 0.05

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Texts
-from analysis.cohort.model import Cohort
+from renalmap.analysis.arrays import Floats, Integers, Texts
+from renalmap.analysis.cohort.model import Cohort
 
 GENES_USED = 3000
 FEWEST_GENES = 1000

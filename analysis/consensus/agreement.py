@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from analysis.arrays import Integers, Mask, Texts
+from renalmap.analysis.arrays import Integers, Mask, Texts
 
 
 @dataclass(frozen=True)

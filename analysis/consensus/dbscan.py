@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.embedding.lanes import kernel
-from analysis.embedding.plane import nearest_on_layouts
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.embedding.lanes import kernel
+from renalmap.analysis.embedding.plane import nearest_on_layouts
 
 NOISE = -1
 

@@ -6,23 +6,25 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
-from analysis.arrays import Floats, Integers
-from analysis.consensus.agreement import Agreement, agreement_with, discordant, moved
-from analysis.consensus.clustering import Clustering, cluster
-from analysis.consensus.elbow import elbow_curve, knee_of
-from analysis.consensus.pilot import clean_splits
-from analysis.consensus.settings import DbuSettings
-from analysis.consensus.voting import Consensus
-from analysis.embedding.orient import orient
-from analysis.embedding.subject import Subject, fit_neighbours, subject_of
-from analysis.inputs import Inputs
-from analysis.signature.origin import chose_genes
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.consensus.agreement import Agreement, agreement_with, discordant, moved
+from renalmap.analysis.consensus.clustering import Clustering, cluster
+from renalmap.analysis.consensus.elbow import elbow_curve, knee_of
+from renalmap.analysis.consensus.negative_control import labels_invent_groups
+from renalmap.analysis.consensus.pilot import clean_splits
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.consensus.voting import Consensus
+from renalmap.analysis.embedding.orient import orient
+from renalmap.analysis.embedding.subject import Subject, fit_neighbours, subject_of
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 AMBIGUOUS = "ambiguous"
 EXAMPLES = 6
 MOST_NAMED = 30
+INVENTS = "On pure noise with these studies and classes, correction guided by labels invents groups."
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,20 @@ class DbuResult:
 
 
 def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
-    subject = subject_of(inputs, settings, work)
+    subject = subject_of(inputs, settings.umap.selection, work)
     found = cluster(subject.cohort.values, subject.genes, settings, work)
     consensus, groups = found.consensus, found.consensus.group_names
     used = _as_used(settings, subject, found)
     labels, names = subject.prepared.labels_to_score, subject.samples.index
     label_free = consensus
-    if guided := used.correction == "labels":
-        free = subject_of(inputs, settings.model_copy(update={"correction": "auto"}), work)
+    if guided := used.umap.selection.correction == "labels":
+        free = subject_of(inputs, settings.changed(correction="auto").umap.selection, work)
         label_free = cluster(free.cohort.values, free.genes, settings, work).consensus
     label_dependent = tuple(names[moved(consensus.calls, label_free.calls, subject.cohort.sample_studies)])
-    remarks = _remarks(settings, found, subject) + _dependence(label_dependent) * guided
+    remarks = _remarks(settings, found, subject)
+    if guided:
+        invents = labels_invent_groups(inputs.cohort, settings.umap.selection, work)
+        remarks += (INVENTS,) * invents + _dependence(label_dependent)
     elbow = elbow_curve(found.iterations.core_distances[0])
     return DbuResult(
         calls=_calls(subject, consensus),
@@ -80,7 +85,7 @@ def run_dbu(inputs: Inputs, settings: DbuSettings, work: Work) -> DbuResult:
         label_dependent=label_dependent,
         circular=bool(chose_genes(inputs.cohort, inputs.signature)[subject.samples.index].any()),
         pac=consensus.pac,
-        correction=used.correction,
+        correction=used.umap.selection.correction,
         settings=used,
         remarks=remarks,
         caveats=subject.prepared.caveats + remarks,
@@ -104,11 +109,11 @@ def _as_used(settings: DbuSettings, subject: Subject, found: Clustering) -> DbuS
     used = {
         "n_neighbors": plan.neighbour_counts[0],
         "eps": plan.radii[0],
-        "gene_count": "all" if settings.gene_count == "all" else plan.recipe.gene_count,
+        "gene_count": "all" if settings.umap.gene_count == "all" else plan.recipe.gene_count,
         "engine": plan.recipe.engine,
         "correction": subject.prepared.correction,
     }
-    return settings.model_copy(update=used)
+    return settings.changed(**used)
 
 
 def _dependence(samples: tuple[str, ...]) -> tuple[str, ...]:
@@ -123,11 +128,11 @@ def _dependence(samples: tuple[str, ...]) -> tuple[str, ...]:
 def _remarks(asked: DbuSettings, found: Clustering, subject: Subject) -> tuple[str, ...]:
     recipe, gene_total = found.plan.recipe, len(subject.genes)
     caveats: list[str] = []
-    if asked.n_neighbors != "auto":
-        caveats += fit_neighbours(asked.n_neighbors, recipe.sample_count)[1]
+    if asked.umap.n_neighbors != "auto":
+        caveats += fit_neighbours(asked.umap.n_neighbors, recipe.sample_count)[1]
     if recipe.gene_count == gene_total:
         caveats.append("Every iteration sees the same genes, so the votes overstate the groups' stability.")
-    elif recipe.gene_count != asked.gene_count:
+    elif recipe.gene_count != asked.umap.gene_count:
         caveats.append(f"Each iteration draws {recipe.gene_count:,} of the {gene_total:,} genes.")
     splits = clean_splits(found.sweep)
     if not splits["chosen"].any():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats
 
 
 def elbow_curve(core_distances: Floats) -> Floats:

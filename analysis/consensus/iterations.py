@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.consensus.dbscan import core_squares, dbscan
-from analysis.embedding.engines import Recipe, embed_draws
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.consensus.dbscan import core_squares, dbscan
+from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.work import Work
 
 PAIRS_PER_TASK = 400_000  # about 20 ms: long beside handing a task over, short enough to cancel
 MOST_PER_TASK = 50
@@ -23,6 +23,7 @@ class Plan:
     min_points: int
     neighbour_counts: tuple[int, ...]
     radii: tuple[float, ...]
+    kept_layouts: int = KEPT_LAYOUTS
 
 
 @dataclass(frozen=True)
@@ -49,5 +50,5 @@ def _run_batch(plan: Plan, iterations: range) -> Iterations:
     cores = np.array([core_squares(stack, plan.min_points) for stack in layouts])
     radii = np.array(plan.radii, np.float64)
     clusters = np.array([dbscan(stack, core, radii) for stack, core in zip(layouts, cores, strict=True)])
-    kept = np.array(iterations) < KEPT_LAYOUTS
+    kept = np.array(iterations) < plan.kept_layouts
     return Iterations(clusters, np.sqrt(cores[:, kept]), layouts[:, kept])

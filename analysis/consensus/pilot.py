@@ -8,10 +8,10 @@ the choice is the finest grouping that many settings agree on.
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers
-from analysis.consensus.iterations import Plan, iterate
-from analysis.consensus.voting import reach_consensus
-from analysis.work import Work
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.consensus.iterations import Plan, iterate
+from renalmap.analysis.consensus.voting import reach_consensus
+from renalmap.analysis.work import Work
 
 STAGE = "Trying cluster radii"
 NEIGHBOUR_COUNTS = (7, 10, 15, 20)

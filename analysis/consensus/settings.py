@@ -4,18 +4,19 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from analysis.embedding.settings import UmapSettings
+from renalmap.analysis.embedding.settings import UmapSettings
+from renalmap.analysis.settings import Correction, Settings
 
 
-class DbuSettings(UmapSettings):
+class DbuSettings(Settings):
     PAPER: ClassVar[dict[str, Any]] = {
-        **UmapSettings.PAPER,
         "iterations": 1000,
         "eps": 2.0,
         "min_points": 5,
         "vote_threshold": 0.7,
     }
 
+    umap: UmapSettings
     iterations: int = Field(
         1000, ge=1, le=10_000, title="Iterations", description="How many gene draws are mapped and clustered."
     )
@@ -34,3 +35,22 @@ class DbuSettings(UmapSettings):
         title="Vote threshold",
         description="A sample with a smaller share of the votes is ambiguous.",
     )
+
+
+class NestedDbu(Settings):
+    """DBU within another analysis, where DBU1 must mean the same samples as on the Consensus page."""
+
+    asked: DbuSettings
+    dbu_correction: Correction | Literal["same"] = Field(
+        "same",
+        title="Batch correction for DBU",
+        description="The correction behind DBU groups and maps, if it is not the test's.",
+    )
+
+    @property
+    def settings(self) -> DbuSettings:
+        return (
+            self.asked
+            if self.dbu_correction == "same"
+            else self.asked.changed(correction=self.dbu_correction)
+        )

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from analysis.arrays import Floats, Integers
-from analysis.consensus.dbscan import NOISE
-from analysis.embedding.lanes import kernel
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.consensus.dbscan import NOISE
+from renalmap.analysis.embedding.lanes import kernel
 
 SMALLEST_GROUP = 3  # two samples that always agree may just be one specimen twice
 UNDECIDED = (0.1, 0.9)  # the shares of iterations between which PAC counts a pair as ambiguous
@@ -27,6 +28,12 @@ class Consensus:
     @property
     def group_names(self) -> tuple[str, ...]:
         return tuple(f"DBU{number + 1}" for number in range(self.group_count))
+
+    @property
+    def coassociation(self) -> Floats:
+        square = squareform(self.together)
+        np.fill_diagonal(square, 1)
+        return square
 
     @property
     def ambiguous(self) -> float:

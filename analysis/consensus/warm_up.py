@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analysis.consensus.dbscan import core_squares, dbscan
-from analysis.consensus.voting import reach_consensus
-from analysis.embedding.engines import Recipe, embed_draws
-from analysis.embedding.neighbours import MANHATTAN, distance_matrix, read_only
-from analysis.embedding.scores import class_scores, trustworthiness
-from analysis.work import Work
+from renalmap.analysis.consensus.dbscan import core_squares, dbscan
+from renalmap.analysis.consensus.voting import reach_consensus
+from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.embedding.neighbours import MANHATTAN, distance_matrix, read_only
+from renalmap.analysis.embedding.scores import class_scores, trustworthiness
+from renalmap.analysis.work import Work
 
 STAGE = "Compiling for this processor"
 STEPS = 4

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.cohort.model import Cohort, Study
-from analysis.demo.tumours import SEED, Blend, tumour_model
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.cohort.model import Cohort, Study
+from renalmap.analysis.demo.tumours import SEED, Blend, tumour_model
 
 # Invented names, with the class counts of the papers' five discovery series.
 STUDIES = {

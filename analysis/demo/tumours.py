@@ -7,10 +7,10 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.genes.table import gene_table
-from analysis.pathways.gene_sets import bundled_sets
-from analysis.signature.cogs import published_table
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.pathways.gene_sets import bundled_sets
+from renalmap.analysis.signature.cogs import published_table
 
 # The share of each class in a sample, such as {"chRCC": 0.5, "RO": 0.5} for a hybrid tumour.
 Blend = dict[str, float]
@@ -69,7 +69,7 @@ class TumourModel:
 @cache
 def tumour_model() -> TumourModel:
     rng = np.random.default_rng(SEED)
-    with (files("analysis") / "data" / "demo_profiles.parquet").open("rb") as stored:
+    with (files("renalmap.analysis") / "data" / "demo_profiles.parquet").open("rb") as stored:
         profiles = pd.read_parquet(stored)
     arms = gene_table()["arm"].reindex(profiles.index)
     for name, changes in ARM_CHANGES.items():

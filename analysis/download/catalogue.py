@@ -9,9 +9,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from analysis.errors import UserError
-from analysis.reading.choices import Scale
-from analysis.wording import listing
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.wording import listing
 
 SampleText = Mapping[str, str]  # what a dataset says about one sample, by field
 
@@ -78,7 +78,9 @@ class Catalogue(_Entry):
 
 @cache
 def catalogue() -> Catalogue:
-    return Catalogue(**tomllib.loads((files("analysis") / "data" / "named_cohorts.toml").read_text("utf-8")))
+    return Catalogue(
+        **tomllib.loads((files("renalmap.analysis") / "data" / "named_cohorts.toml").read_text("utf-8"))
+    )
 
 
 def canonical_name(asked: str) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.cohort.importing import prepare_tables
-from analysis.cohort.merging import PreparedTable, merge
-from analysis.cohort.model import Cohort
-from analysis.download import geo
-from analysis.download.catalogue import (
+from renalmap.analysis.cohort.importing import prepare_tables
+from renalmap.analysis.cohort.merging import PreparedTable, merge
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.download import geo
+from renalmap.analysis.download.catalogue import (
     Dataset,
     Inclusion,
     NamedCohort,
@@ -21,18 +21,18 @@ from analysis.download.catalogue import (
     dataset_of,
     named_cohort,
 )
-from analysis.download.fetching import Remote, Unavailable, fetch, is_fetched
-from analysis.errors import UserError
-from analysis.genes.identifiers import id_kind
-from analysis.genes.matching import Platform
-from analysis.genes.species import NotHuman
-from analysis.reading.choices import EVERY_FILE, Choices
-from analysis.reading.formats import read_tables
-from analysis.reading.platforms import read_platform
-from analysis.reading.sheets import label_column, labelled_by
-from analysis.reading.table import RawTable, join_single_samples
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.download.fetching import Remote, Unavailable, fetch, is_fetched
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import id_kind
+from renalmap.analysis.genes.matching import Platform
+from renalmap.analysis.genes.species import NotHuman
+from renalmap.analysis.reading.choices import EVERY_FILE, Choices
+from renalmap.analysis.reading.formats import read_tables
+from renalmap.analysis.reading.platforms import read_platform
+from renalmap.analysis.reading.sheets import label_column, labelled_by
+from renalmap.analysis.reading.table import RawTable, join_single_samples
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 import requests
 import tenacity
 
-from analysis.errors import UserError
-from analysis.work import CANCEL_CHECK_SECONDS, Work
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import CANCEL_CHECK_SECONDS, Work
 
 REQUEST_SECONDS = 0.35  # NCBI allows three requests a second
 FIRST_PAUSE_SECONDS = 1.0  # each later one is twice as long

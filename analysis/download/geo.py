@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from analysis.download.catalogue import SampleText
-from analysis.download.fetching import NotThere, Remote, Unavailable, fetch, is_fetched
-from analysis.errors import UserError
-from analysis.reading.files import unpack_one
-from analysis.reading.geo import describe_sample, soft_entities
-from analysis.wording import listing
-from analysis.work import Work
+from renalmap.analysis.download.catalogue import SampleText
+from renalmap.analysis.download.fetching import NotThere, Remote, Unavailable, fetch, is_fetched
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.files import unpack_one
+from renalmap.analysis.reading.geo import describe_sample, soft_entities
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
 
 _FTP = "https://ftp.ncbi.nlm.nih.gov/geo"
 _QUERY = "https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi"

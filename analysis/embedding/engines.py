@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.embedding.curve import curve_parameters
-from analysis.embedding.layout import lay_out
-from analysis.embedding.neighbours import METRIC_CODES, nearest_in_draws, neighbour_tables, read_only
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.embedding.curve import curve_parameters
+from renalmap.analysis.embedding.layout import lay_out
+from renalmap.analysis.embedding.neighbours import METRIC_CODES, nearest_in_draws, neighbour_tables, read_only
 
 # The kernel's time grows with the square of the sample count. Here umap-learn, at about 7 s, catches up.
 MOST_SAMPLES_FOR_KERNEL = 15_000

@@ -6,16 +6,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Texts
-from analysis.embedding.engines import Recipe, embed_draws, resolve_engine
-from analysis.embedding.neighbours import METRIC_CODES, distance_matrix, read_only
-from analysis.embedding.orient import orient
-from analysis.embedding.scores import class_scores, trustworthiness
-from analysis.embedding.settings import GridSettings
-from analysis.embedding.subject import Subject, subject_of
-from analysis.inputs import Inputs
-from analysis.wording import count
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.embedding.engines import Recipe, embed_draws, resolve_engine
+from renalmap.analysis.embedding.neighbours import METRIC_CODES, distance_matrix, read_only
+from renalmap.analysis.embedding.orient import orient
+from renalmap.analysis.embedding.scores import class_scores, trustworthiness
+from renalmap.analysis.embedding.settings import GridSettings
+from renalmap.analysis.embedding.subject import Subject, subject_of
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.wording import count
+from renalmap.analysis.work import Work
 
 GENE_COUNTS = (25, 250, 1000, 5000, 10_000)
 NEIGHBOUR_COUNTS = (5, 10, 20, 50)
@@ -35,7 +35,7 @@ class GridResult:
 
 
 def run_grid(inputs: Inputs, settings: GridSettings, work: Work) -> GridResult:
-    subject = subject_of(inputs, settings, work)
+    subject = subject_of(inputs, settings.selection, work)
     n, gene_total = len(subject.samples), len(subject.genes)
     cells = pd.DataFrame(product(*AXES.values()), columns=list(AXES))
     available = (cells["gene_count"] <= gene_total) & (cells["n_neighbors"] < n)
@@ -54,7 +54,7 @@ def run_grid(inputs: Inputs, settings: GridSettings, work: Work) -> GridResult:
     for (_, sheet), result in zip(sheets, results, strict=True):
         layouts[sheet.index], scores[sheet.index] = result
     cells = cells.assign(**dict(zip(SCORES, scores.T, strict=True)), available=available)
-    used = settings.model_copy(update={"engine": engine, "correction": subject.prepared.correction})
+    used = settings.changed(engine=engine, correction=subject.prepared.correction)
     return GridResult(cells, layouts, subject.samples, used, _caveats(subject, cells))
 
 

@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats
 
 WIDTH = 16
 Lanes = Any  # exists only inside kernels

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.embedding.lanes import (
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.embedding.lanes import (
     WIDTH,
     exp2,
     inlined,

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.embedding.engines import Recipe, embed_draws, resolve_engine
-from analysis.embedding.genes import gene_pool
-from analysis.embedding.orient import orient
-from analysis.embedding.settings import UmapSettings
-from analysis.embedding.subject import Subject, fit_neighbours, subject_of
-from analysis.inputs import Inputs
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.embedding.engines import Recipe, embed_draws, resolve_engine
+from renalmap.analysis.embedding.genes import gene_pool
+from renalmap.analysis.embedding.orient import orient
+from renalmap.analysis.embedding.settings import UmapSettings
+from renalmap.analysis.embedding.subject import Subject, fit_neighbours, subject_of
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class MapResult:
 
 
 def run_map(inputs: Inputs, settings: UmapSettings, work: Work) -> MapResult:
-    subject = subject_of(inputs, settings, work)
+    subject = subject_of(inputs, settings.selection, work)
     recipe = _recipe(subject, settings)
     n = recipe.sample_count
     asked = usual_neighbours(n) if settings.n_neighbors == "auto" else settings.n_neighbors
@@ -45,7 +45,7 @@ def run_map(inputs: Inputs, settings: UmapSettings, work: Work) -> MapResult:
     return MapResult(
         subject.samples.assign(x=x, y=y)[["x", "y", "study", "label"]],
         len(subject.genes),
-        settings.model_copy(update=used),
+        settings.changed(**used),
         subject.prepared.caveats + caveats,
     )
 

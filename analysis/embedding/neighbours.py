@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.embedding.lanes import (
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.embedding.lanes import (
     WIDTH,
     any_less,
     inlined,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.cohort.projection import pca
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.cohort.projection import pca
 
 ANCHOR_GENES = 200
 

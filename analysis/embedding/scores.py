@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Texts
-from analysis.embedding.plane import distances_to_classes, excess_ranks, nearest_on_layouts
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.embedding.plane import distances_to_classes, excess_ranks, nearest_on_layouts
 
 TRUSTED_NEIGHBOURS = 5
 

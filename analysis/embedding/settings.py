@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from analysis.settings import Selection
+from renalmap.analysis.settings import Selection, Settings
 
 Metric = Literal["cosine", "manhattan", "euclidean"]
 Engine = Annotated[
@@ -16,9 +16,8 @@ Engine = Annotated[
 ]
 
 
-class UmapSettings(Selection):
+class UmapSettings(Settings):
     PAPER: ClassVar[dict[str, Any]] = {
-        **Selection.PAPER,
         "n_neighbors": 20,
         "min_dist": 0.01,
         "metric": "manhattan",
@@ -26,6 +25,7 @@ class UmapSettings(Selection):
         "gene_choice": "random",
     }
 
+    selection: Selection
     n_neighbors: Annotated[int, Field(ge=2, le=100)] | Literal["auto"] = Field(
         "auto", title="Neighbours", description="Few show detail; many, the shape."
     )
@@ -42,5 +42,20 @@ class UmapSettings(Selection):
     engine: Engine = "auto"
 
 
-class GridSettings(Selection):
+class GridSettings(Settings):
+    selection: Selection
     engine: Engine = "auto"
+
+
+class GridSheet(Settings):
+    """Which cells are drawn, and by which score."""
+
+    grid_genes: int = Field(
+        1000, ge=25, title="Genes", description="The gene count that the grid's figure shows."
+    )
+    grid_metric: Metric = Field(
+        "manhattan", title="Metric", description="The metric that the grid's figure shows."
+    )
+    grid_score: Literal["separation", "silhouette", "trustworthiness"] = Field(
+        "separation", title="Score", description="The score that the grid's figure shows."
+    )

@@ -4,18 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.cohort.model import Cohort
-from analysis.embedding.genes import by_variance
-from analysis.embedding.orient import anchor_of
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.selection.prepare import Prepared, prepare, selection_key
-from analysis.settings import Selection
-from analysis.wording import count
-from analysis.work import Work
-
-FEWEST_SAMPLES = 4
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.embedding.genes import mappable_genes
+from renalmap.analysis.embedding.orient import anchor_of
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.prepare import Prepared, prepare, selection_key
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,26 +34,11 @@ def subject_of(inputs: Inputs, selection: Selection, work: Work) -> Subject:
     values = prepared.cohort.values
 
     def survey() -> tuple[Integers, Floats]:
-        genes = _mappable_genes(values)
+        genes = mappable_genes(values)
         return genes, anchor_of(values, genes)
 
     key = ["genes and anchor", selection_key(inputs, selection)]
     return Subject(prepared, *work.remember(key, survey, on_disk=False))
-
-
-def _mappable_genes(values: Floats) -> Integers:
-    if values.shape[1] < FEWEST_SAMPLES:
-        raise UserError(
-            f"A map needs at least {FEWEST_SAMPLES} samples, and this selection has {values.shape[1]}. "
-            "Widen the filter or choose a larger cohort."
-        )
-    genes = by_variance(values)
-    if len(genes) < 2:
-        raise UserError(
-            f"These samples differ in {count(len(genes), 'gene')}, and a map needs at least 2. "
-            "Choose more genes or other samples."
-        )
-    return genes
 
 
 def fit_neighbours(n_neighbors: int, sample_count: int) -> tuple[int, tuple[str, ...]]:

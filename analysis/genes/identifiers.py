@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from analysis.arrays import Texts
-from analysis.genes.table import current_symbols, gene_table
-from analysis.reading.choices import IdKind
+from renalmap.analysis.arrays import Texts
+from renalmap.analysis.genes.table import current_symbols, gene_table
+from renalmap.analysis.reading.choices import IdKind
 
 _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_PAR_Y|[|_ ].*)?", re.IGNORECASE)
 _ENTREZ = re.compile(r"(\d+)(_at|\.0)?")

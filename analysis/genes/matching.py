@@ -8,12 +8,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Texts
-from analysis.errors import UserError
-from analysis.genes.identifiers import KIND_NAMES, genes_of, genes_of_date, id_kind, most_trusted_first
-from analysis.reading.choices import IdKind
-from analysis.reading.table import RawTable
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Integers, Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import (
+    KIND_NAMES,
+    genes_of,
+    genes_of_date,
+    id_kind,
+    most_trusted_first,
+)
+from renalmap.analysis.reading.choices import IdKind
+from renalmap.analysis.reading.table import RawTable
+from renalmap.analysis.wording import count, listing
 
 TAKEN_ID = "taken id"
 _PROCESSIVITY = 1 - 1 / 600  # the chance that labelling gets one base further from the 3' end

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from analysis.arrays import Texts
-from analysis.errors import UserError
-from analysis.genes.identifiers import id_kind, is_current_symbol
-from analysis.reading.table import RawTable
-from analysis.wording import listing
+from renalmap.analysis.arrays import Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import id_kind, is_current_symbol
+from renalmap.analysis.reading.table import RawTable
+from renalmap.analysis.wording import listing
 
 _ANIMAL = re.compile(r"(?i:mouse|rat)$|(?!.*(?i:sapiens|human))[A-Z][a-z]+ [a-z]+")
 _ANIMAL_ENSEMBL = re.compile(r"ENS[A-Z]{3}[GT]\d{11}")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from analysis.arrays import Texts
+from renalmap.analysis.arrays import Texts
 
 
 @cache
@@ -17,7 +17,7 @@ def gene_table() -> pd.DataFrame:
 
     They are name, entrez, ensembl, band, arm ("3p"), and former and aliases, each joined by "|".
     """
-    with (files("analysis") / "data" / "genes.parquet").open("rb") as table:
+    with (files("renalmap.analysis") / "data" / "genes.parquet").open("rb") as table:
         return pq.ParquetFile(table, pre_buffer=False).read(use_threads=False).to_pandas(use_threads=False)
 
 

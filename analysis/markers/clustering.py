@@ -7,12 +7,12 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.cohort.labels import in_class_order
-from analysis.consensus.agreement import Agreement, agreement_with
-from analysis.errors import UserError
-from analysis.signature.accuracy import study_scores_as_well
-from analysis.wording import count
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.consensus.agreement import Agreement, agreement_with
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.signature.accuracy import study_scores_as_well
+from renalmap.analysis.wording import count
 
 FEWEST = 3  # genes or samples; with fewer, a correlation says next to nothing
 MOST_GENES_SHOWN = 200

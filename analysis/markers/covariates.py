@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.cohort.model import SAMPLE_COLUMNS, Cohort
-from analysis.errors import UserError
-from analysis.markers.design import indicators
-from analysis.wording import listing
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.markers.design import indicators
+from renalmap.analysis.wording import listing
 
 
 def covariate_columns(cohort: Cohort) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.markers.moderated import column_basis, contrast_weights
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.markers.moderated import column_basis, contrast_weights
 
 A, B, NEITHER = 1, -1, 0
 FEWEST_RESIDUAL_DF = 2  # as three pairs have

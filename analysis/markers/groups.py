@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from analysis.arrays import Mask
-from analysis.cohort.labels import canonical_label
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.settings import PAPER_GROUPS, REST, ContrastSettings
-from analysis.selection.subset import match_names
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.cohort.labels import canonical_label
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.settings import PAPER_GROUPS, REST, ContrastSettings
+from renalmap.analysis.selection.subset import match_names
+from renalmap.analysis.wording import count, listing
 
 DBU_GROUP = re.compile(r"DBU\d+", re.IGNORECASE)
 SMALLEST_GROUP = 3
@@ -52,13 +52,13 @@ def default_groups(cohort: Cohort, chosen: Mask) -> list[tuple[str, str]]:
 
 
 def find_groups(
-    inputs: Inputs, settings: ContrastSettings, chosen: Mask, work: Work
+    inputs: Inputs, settings: ContrastSettings, chosen: Mask
 ) -> tuple[Group, Group, tuple[str, ...]]:
     """Two groups with no sample in common, and what has to be said about them."""
     cohort = inputs.cohort
     known = {REST: Group(REST, "rest", chosen)}
-    if names_dbu_group(settings, cohort):
-        known |= _dbu_groups(inputs, settings, work)
+    for name, members in inputs.dbu_groups.items():
+        known[name] = Group(name, "DBU group", cohort.samples.index.isin(members))
     for name, members in cohort.lassos.items():
         known[name] = Group(name, "lasso", chosen & cohort.samples.index.isin(members))
     for name in cohort.classes:
@@ -72,16 +72,8 @@ def find_groups(
     return _without(a, b, cohort), _without(b, a, cohort), _caveats(a, b)
 
 
-def names_dbu_group(settings: ContrastSettings, cohort: Cohort) -> bool:
-    return any(DBU_GROUP.search(name) and name not in cohort.classes for name in settings.groups)
-
-
-def _dbu_groups(inputs: Inputs, settings: ContrastSettings, work: Work) -> dict[str, Group]:
-    from analysis.consensus.dbu import run_dbu  # its kernels take a second to load
-
-    found = run_dbu(Inputs(inputs.cohort, inputs.signature), settings.dbu, work)
-    calls = found.calls["group"].reindex(inputs.cohort.samples.index)
-    return {name: Group(name, "DBU group", (calls == name).to_numpy()) for name in found.groups}
+def names_dbu_group(names: Iterable[str], cohort: Cohort) -> bool:
+    return any(DBU_GROUP.search(name) and name not in cohort.classes for name in names)
 
 
 def _without(group: Group, other: Group, cohort: Cohort) -> Group:

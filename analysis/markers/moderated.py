@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats
 
 BLOCK_VALUES = 2**17  # genes are fitted a block at a time, so that their float64 copy stays in the cache
 RANK_TOLERANCE = 1e-10  # a singular value below this share of the largest marks a redundant column

@@ -5,23 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Mask
-from analysis.cohort.combat import linked_studies
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.labels import UNLABELLED, in_class_order
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.covariates import covariate_columns, covariate_terms
-from analysis.markers.design import NEITHER, A, B, Design
-from analysis.markers.groups import SMALLEST_GROUP, Group, default_groups, find_groups
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.values import uses_combat
-from analysis.selection.subset import chosen_samples, match_names, selection_caveats
-from analysis.signature.origin import chose_genes
-from analysis.statistics.repeats import without_repeats
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.cohort.combat import linked_studies
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.covariates import covariate_columns, covariate_terms
+from renalmap.analysis.markers.design import NEITHER, A, B, Design
+from renalmap.analysis.markers.groups import SMALLEST_GROUP, Group, default_groups, find_groups
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.values import uses_combat
+from renalmap.analysis.selection.subset import chosen_samples, match_names, selection_caveats
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.statistics.repeats import without_repeats
+from renalmap.analysis.wording import count, listing
 
 FEW_SAMPLES = 8
 
@@ -35,20 +34,20 @@ class Plan:
     caveats: tuple[str, ...]
 
 
-def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Plan:
+def plan_contrast(inputs: Inputs, settings: ContrastSettings) -> Plan:
     cohort = inputs.cohort
-    chosen = chosen_samples(cohort, settings)
+    chosen = chosen_samples(cohort, settings.selection)
     if not settings.groups:
-        return _plan_default(inputs, settings, chosen, work)
+        return _plan_default(inputs, settings, chosen)
 
-    a, b, caveats = find_groups(inputs, settings, chosen, work)
+    a, b, caveats = find_groups(inputs, settings, chosen)
     design = _design(cohort, chosen, a, b)
     if settings.repeats == "once":
         everyone = np.ones(len(design.columns), bool)
         once, repeated = without_repeats(everyone, design.levels, design.studies, design.specimens)
         design, caveats = design.take(once), (*caveats, *repeated)
     _check_sizes(design)
-    if settings.correction != "none":
+    if settings.selection.correction != "none":
         design, said = _drop_unlinked_rest(design, a, b)
         caveats += said
     sheet = cohort.samples.iloc[design.columns]
@@ -56,7 +55,7 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Pla
     design = replace(design, covariates=covariate_terms(sheet[sorted(set(covariates))]))
     check_design(design, settings)
     if settings.other_classes == "linking" and not uses_combat(design, settings):
-        used = design.informative(design.matrix(study=settings.correction == "auto")) | (
+        used = design.informative(design.matrix(study=settings.selection.correction == "auto")) | (
             design.sides != NEITHER
         )
         design, sheet = design.take(used), sheet[used]
@@ -64,9 +63,11 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Pla
     counts = any(cohort.studies[study].scale == "counts" for study in set(design.studies))
     trend = settings.trend if settings.trend != "auto" else "on" if counts else "off"
     resolved: dict[str, object] = {"groups": design.groups, "covariates": tuple(covariates), "trend": trend}
-    if settings.reference_study:
-        [resolved["reference_study"]] = match_names([settings.reference_study], list(cohort.studies), "study")
-    settings = settings.model_copy(update=resolved)
+    if settings.selection.reference_study:
+        [resolved["reference_study"]] = match_names(
+            [settings.selection.reference_study], list(cohort.studies), "study"
+        )
+    settings = settings.changed(**resolved)
     caveats += _study_caveats(design, settings) + _size_caveats(design)
     compared = sheet[design.sides != NEITHER]
     return Plan(
@@ -84,7 +85,7 @@ def check_design(design: Design, settings: ContrastSettings) -> None:
     """Refuse a contrast whose numbers would look sound and mean nothing."""
     _check_sizes(design, least=2)
     a, b = design.groups
-    study = settings.correction != "none"
+    study = settings.selection.correction != "none"
     if study and not design.can_estimate(design.matrix(covariates=False)):
         raise UserError(
             f"{a} comes only from {listing(sorted(design.studies_of(A)))} and {b} only from "
@@ -100,12 +101,12 @@ def check_design(design: Design, settings: ContrastSettings) -> None:
         )
 
 
-def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask, work: Work) -> Plan:
+def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask) -> Plan:
     """The likeliest pair of classes that can be compared."""
     refusals = []
     for pair in default_groups(inputs.cohort, chosen)[:10]:
         try:
-            return plan_contrast(inputs, settings.model_copy(update={"groups": pair}), work)
+            return plan_contrast(inputs, settings.changed(groups=pair))
         except UserError as refusal:
             refusals.append(refusal)
     raise refusals[0]
@@ -163,7 +164,7 @@ def _drop_unlinked_rest(design: Design, a: Group, b: Group) -> tuple[Design, tup
 def _study_caveats(design: Design, settings: ContrastSettings) -> tuple[str, ...]:
     if len(set(design.studies)) == 1:
         return ()
-    if settings.correction == "none":
+    if settings.selection.correction == "none":
         return ("Study is not in the model, so a difference between studies can pass for a marker.",)
     caveats = []
     if not design.studies_of(A) & design.studies_of(B):
@@ -174,13 +175,18 @@ def _study_caveats(design: Design, settings: ContrastSettings) -> tuple[str, ...
             f"{listing(in_class_order(bridge))}, on the assumption that study shifts every class alike. An "
             "error in that shift is shared by all samples, and flatters each gene's AUC and accuracy."
         )
-    if settings.correction == "labels":
+    if settings.selection.correction == "labels":
         caveats.append(
             "Tested on values that ComBat corrected with the labels, which overstates significance."
         )
-    if settings.correction != "auto" and settings.reference_study not in ("", *design.studies):
-        caveats.append(f"{settings.reference_study} is filtered out, so ComBat has no reference study.")
-    if settings.correction == "blind":
+    if settings.selection.correction != "auto" and settings.selection.reference_study not in (
+        "",
+        *design.studies,
+    ):
+        caveats.append(
+            f"{settings.selection.reference_study} is filtered out, so ComBat has no reference study."
+        )
+    if settings.selection.correction == "blind":
         caveats.append("Tested after blind ComBat, which erases class differences that coincide with study.")
     return tuple(caveats)
 

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers
 
 PERCENTILES = (10, 25, 50, 75, 90)
 AT_A_CUT = ("cutpoint", "sensitivity", "specificity", "accuracy")

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.inputs import Inputs
-from analysis.markers.contrast import compare, remembered_plan, resolve
-from analysis.markers.design import NEITHER, A, B, Design
-from analysis.markers.planning import Plan
-from analysis.markers.roc import roc_table
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.values import gene_rows, remove_study_term, tested_values, uses_combat
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import compare, contrast_key, remembered_plan
+from renalmap.analysis.markers.design import NEITHER, A, B, Design
+from renalmap.analysis.markers.planning import Plan
+from renalmap.analysis.markers.roc import roc_table
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.values import gene_rows, remove_study_term, tested_values, uses_combat
+from renalmap.analysis.work import Work
 
 LEADING_COLUMNS = [
     *("log_fc", "t", "p", "p_adj", "auc", "direction"),
@@ -35,7 +35,7 @@ def run_markers(inputs: Inputs, settings: ContrastSettings, work: Work) -> Marke
     plan = remembered_plan(inputs, settings, work)
     design = plan.design
     return MarkersResult(
-        marker_table(inputs, plan, work), design.groups, design.sizes(), resolve(settings, plan), plan.caveats
+        marker_table(inputs, plan, work), design.groups, design.sizes(), plan.settings, plan.caveats
     )
 
 
@@ -51,11 +51,7 @@ def marker_table(inputs: Inputs, plan: Plan, work: Work) -> pd.DataFrame:
         columns = [*LEADING_COLUMNS, *table.columns.drop(LEADING_COLUMNS)]
         return table[columns].iloc[np.argsort(-table["t"].abs().to_numpy(), kind="stable")]
 
-    return work.remember(("marker table", *plan_key(inputs, plan)), compute, on_disk=False)
-
-
-def plan_key(inputs: Inputs, plan: Plan) -> tuple[object, ...]:
-    return inputs.cohort.fingerprint, inputs.signature, plan.settings
+    return work.remember(("marker table", *contrast_key(inputs, plan.settings)), compute)
 
 
 def score_genes(values: Floats, design: Design, settings: ContrastSettings) -> pd.DataFrame:
@@ -74,7 +70,7 @@ def group_values(
     design, rows = plan.design, cohort.genes.get_indexer(pd.Index(genes))
     if uses_combat(design, plan.settings):  # ComBat borrows strength from all genes
         values = work.remember(
-            ("tested values", *plan_key(inputs, plan)),
+            ("tested values", *contrast_key(inputs, plan.settings)),
             lambda: tested_values(cohort.values, np.arange(len(cohort.genes)), design, plan.settings),
             on_disk=False,
         )[rows]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.cohort.combat import combat
-from analysis.inputs import Inputs
-from analysis.markers.design import NEITHER, Design, indicators
-from analysis.markers.moderated import RANK_TOLERANCE
-from analysis.markers.settings import ContrastSettings
-from analysis.selection.subset import chosen_genes
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.design import NEITHER, Design, indicators
+from renalmap.analysis.markers.moderated import RANK_TOLERANCE
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.selection.subset import chosen_genes
 
 GENES_AT_ONCE = 512
 
@@ -18,7 +18,7 @@ def gene_rows(inputs: Inputs) -> Integers:
 
 
 def uses_combat(design: Design, settings: ContrastSettings) -> bool:
-    return settings.correction in ("labels", "blind") and len(np.unique(design.studies)) > 1
+    return settings.selection.correction in ("labels", "blind") and len(np.unique(design.studies)) > 1
 
 
 def tested_values(stored: Floats, rows: Integers, design: Design, settings: ContrastSettings) -> Floats:
@@ -28,8 +28,8 @@ def tested_values(stored: Floats, rows: Integers, design: Design, settings: Cont
     corrected = combat(
         stored.take(design.columns, axis=1),
         design.studies,
-        classes=design.levels if settings.correction == "labels" else None,
-        reference=settings.reference_study if settings.reference_study in design.studies else None,
+        classes=design.levels if settings.selection.correction == "labels" else None,
+        reference=settings.selection.reference_study if settings.selection.reference_study in design.studies else None,
     )
     return _rows(corrected, rows)
 
@@ -40,7 +40,7 @@ def remove_study_term(values: Floats, design: Design, settings: ContrastSettings
     Covariates stay in, and out of this fit: a new sample comes without its patient's own mean taken off.
     """
     studies = indicators(design.studies)
-    if settings.correction != "auto" or studies.shape[1] == 1:
+    if settings.selection.correction != "auto" or studies.shape[1] == 1:
         return
     solver = np.linalg.pinv(design.matrix(covariates=False), rtol=RANK_TOLERANCE)[-studies.shape[1] :]
     solver -= studies[design.sides != NEITHER].mean(axis=0) @ solver

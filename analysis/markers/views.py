@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.genes.table import current_symbols
-from analysis.inputs import Inputs
-from analysis.markers.clustering import Clusters, find_clusters, taking_turns
-from analysis.markers.contrast import remembered_plan
-from analysis.markers.roc import AT_A_CUT, PERCENTILES, roc_curve
-from analysis.markers.settings import GeneSettings, HeatmapSettings
-from analysis.markers.table import group_values, run_markers
-from analysis.work import Work
+from renalmap.analysis.genes.table import current_symbols
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import Clusters, find_clusters, taking_turns
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.markers.roc import AT_A_CUT, PERCENTILES, roc_curve
+from renalmap.analysis.markers.settings import GeneSettings, HeatmapSettings
+from renalmap.analysis.markers.table import group_values, run_markers
+from renalmap.analysis.work import Work
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ def measured_gene(name: str, genes: pd.Index) -> str:
 
 
 def run_gene(inputs: Inputs, settings: GeneSettings, work: Work) -> GeneResult:
-    markers = run_markers(inputs, settings, work)
+    markers = run_markers(inputs, settings.contrast, work)
     asked = settings.marker and measured_gene(settings.marker, markers.table.index)
     gene = asked or markers.table.index[0]
     row = markers.table.loc[gene]
-    values, samples = group_values(inputs, settings, [gene], work)
+    values, samples = group_values(inputs, settings.contrast, [gene], work)
     samples = samples.assign(value=values.iloc[0])
     a, b = (samples["value"][samples["label"] == group].to_numpy() for group in markers.groups)
     percentiles = {name: [row[f"{name}_p{at}"] for at in PERCENTILES] for name in (*AT_A_CUT, "log_fc")}
@@ -56,7 +56,7 @@ def run_gene(inputs: Inputs, settings: GeneSettings, work: Work) -> GeneResult:
         gene,
         row.drop(["direction", "higher_in"]).astype(float).to_dict(),
         row["higher_in"],
-        settings.correction != "none" and samples["study"].nunique() > 1,
+        settings.contrast.selection.correction != "none" and samples["study"].nunique() > 1,
         samples,
         roc_curve(a, b, -1 if row["direction"] == "down" else 1),
         pd.DataFrame({"percentile": PERCENTILES, **percentiles}),
@@ -66,13 +66,13 @@ def run_gene(inputs: Inputs, settings: GeneSettings, work: Work) -> GeneResult:
 
 
 def run_heatmap(inputs: Inputs, settings: HeatmapSettings, work: Work) -> HeatmapResult:
-    markers = run_markers(inputs, settings, work)
+    markers = run_markers(inputs, settings.contrast, work)
     genes = markers.table.index
     if inputs.signature is None:
         genes = genes[taking_turns(markers.table["t"].to_numpy() > 0)[: settings.heatmap_genes]]
-    clusters = find_clusters(*group_values(inputs, settings, sorted(genes), work))
+    clusters = find_clusters(*group_values(inputs, settings.contrast, sorted(genes), work))
     signature = inputs.signature
-    circular = signature is None or remembered_plan(inputs, settings, work).circular
+    circular = signature is None or remembered_plan(inputs, settings.contrast, work).circular
     return HeatmapResult(
         clusters, signature.name if signature else "", circular, markers.groups, markers.caveats
     )

@@ -1,20 +1,26 @@
 """From two groups of samples to the pathways that differ between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Texts
-from analysis.inputs import Inputs
-from analysis.markers.contrast import ContrastResult, whole_genome_contrast
-from analysis.markers.moderated import benjamini_hochberg
-from analysis.pathways.gsea import FEW_ON_SIDE, Ranking, count_enrichment, refine_enrichment, running_score
-from analysis.pathways.overlap import MeasuredSets, measured_sets
-from analysis.pathways.rotation import sample_test
-from analysis.pathways.settings import EnrichmentSettings
-from analysis.wording import listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers, Texts
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import ContrastResult, run_contrast
+from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.pathways.gsea import (
+    FEW_ON_SIDE,
+    Ranking,
+    count_enrichment,
+    refine_enrichment,
+    running_score,
+)
+from renalmap.analysis.pathways.overlap import MeasuredSets, measured_sets
+from renalmap.analysis.pathways.rotation import sample_test
+from renalmap.analysis.pathways.settings import EnrichmentSettings
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
 
 SIGNIFICANT = 0.05
 COLUMNS = ["size", "es", "nes", "p", "p_adj", "leading_edge", "p_genes", "direction"]
@@ -53,11 +59,15 @@ def run_enrichment(
     inputs: Inputs, settings: EnrichmentSettings, work: Work, *, with_p_genes: bool = True
 ) -> EnrichmentResult:
     """Refining `p_genes` is the slow part. Where `p` tests the samples, the draft lacks only that column."""
-    sets = measured_sets(inputs.cohort.genes, inputs.gene_sets, settings)
-    contrast = whole_genome_contrast(inputs, settings, work)
+    sets = measured_sets(inputs.cohort.genes, inputs.gene_sets, settings.sets)
+    contrast = run_contrast(replace(inputs, signature=None), settings.sets.contrast, work)
     ranking = Ranking.of(contrast.table[settings.rank_by].to_numpy(), settings.seed)
-    tests = sample_test(inputs, settings, sets.members, work) if settings.null == "samples" else None
-    resolved = settings.model_copy(update=dict(contrast.settings))
+    tests = (
+        sample_test(inputs, settings.sets.contrast, sets.members, work)
+        if settings.sets.null == "samples"
+        else None
+    )
+    resolved = settings.changed(**contrast.settings.flat())
 
     def result(scores: pd.DataFrame, *, refined: bool) -> EnrichmentResult:
         if tests is None:
@@ -133,7 +143,7 @@ def _caveats(
     table: pd.DataFrame, contrast: ContrastResult, inputs: Inputs, settings: EnrichmentSettings
 ) -> tuple[str, ...]:
     caveats = []
-    if settings.null == "genes":
+    if settings.sets.null == "genes":
         caveats.append(
             "These p-values test genes, as the paper's did. Genes of a pathway move together, so even groups "
             "drawn at random give small ones. They are no evidence that the groups differ."

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
-from analysis.errors import UserError
-from analysis.genes.identifiers import genes_of
-from analysis.genes.table import gene_table
-from analysis.reading.files import InputFile
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import genes_of
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.reading.files import InputFile
 
 GeneSets = dict[str, tuple[str, ...]]
 
@@ -22,7 +22,7 @@ _GMT_LAYOUT = "Each line of a GMT file holds a name, a description and then gene
 
 @cache
 def bundled_sets(name: str) -> GeneSets:
-    return unpack_sets((files("analysis") / "data" / f"{name}.gmt.gz").read_bytes())
+    return unpack_sets((files("renalmap.analysis") / "data" / f"{name}.gmt.gz").read_bytes())
 
 
 def pack_sets(sets: GeneSets) -> bytes:

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.pathways.random_sets import random_extremes
-from analysis.pathways.tail import SMALLEST_P, tail_probabilities
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.pathways.random_sets import random_extremes
+from renalmap.analysis.pathways.tail import SMALLEST_P, tail_probabilities
+from renalmap.analysis.work import Work
 
 DRAWS_PER_TASK = 500
 FEW_ON_SIDE = 10  # random sets that score on a set's side: with fewer, their mean is no yardstick

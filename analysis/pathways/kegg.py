@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path
 
-from analysis.download.fetching import Remote, Unavailable, fetch
-from analysis.errors import UserError
-from analysis.pathways.gene_sets import GeneSets, as_symbols
-from analysis.work import Work
+from renalmap.analysis.download.fetching import Remote, Unavailable, fetch
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.pathways.gene_sets import GeneSets, as_symbols
+from renalmap.analysis.work import Work
 
 NAMES = Remote("https://rest.kegg.jp/list/pathway/hsa", "kegg-pathways.tsv")
 MEMBERS = Remote("https://rest.kegg.jp/link/hsa/pathway", "kegg-genes.tsv")

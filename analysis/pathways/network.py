@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.pathways.enrichment import EnrichmentResult
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.pathways.enrichment import EnrichmentResult
 
 MOST_CANDIDATES, MOST_THEMES, MOST_IN_THEME = 300, 9, 10
 

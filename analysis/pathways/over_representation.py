@@ -1,24 +1,24 @@
 """Whether a list of genes holds more of a pathway than the measured genes as a whole do."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import whole_genome_contrast
-from analysis.markers.moderated import benjamini_hochberg
-from analysis.pathways.enrichment import SIGNIFICANT
-from analysis.pathways.gene_sets import as_symbols
-from analysis.pathways.overlap import MeasuredSets, measured_sets
-from analysis.pathways.rotation import sample_test
-from analysis.pathways.settings import GeneListSettings
-from analysis.selection.subset import selection_caveats
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT
+from renalmap.analysis.pathways.gene_sets import as_symbols
+from renalmap.analysis.pathways.overlap import MeasuredSets, measured_sets
+from renalmap.analysis.pathways.rotation import sample_test
+from renalmap.analysis.pathways.settings import GeneListSettings
+from renalmap.analysis.selection.subset import selection_caveats
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 SMALLEST_P = 1e-300
 
@@ -42,7 +42,7 @@ def run_over_representation(
 ) -> OverRepresentationResult:
     """Test the typed list, or else the chosen gene set, or else the genes that are higher in each group."""
     genes = inputs.cohort.genes
-    sets = measured_sets(genes, inputs.gene_sets, settings)
+    sets = measured_sets(genes, inputs.gene_sets, settings.sets)
     groups: tuple[str, ...] = ()
     floors: dict[str, Floats] = {}
     descriptive = False
@@ -51,15 +51,15 @@ def run_over_representation(
     elif inputs.signature is not None:
         lists, caveats = _given_list(inputs.signature.name, list(inputs.signature.genes), inputs)
     else:
-        contrast = whole_genome_contrast(inputs, settings, work)
+        contrast = run_contrast(replace(inputs, signature=None), settings.sets.contrast, work)
         groups, lists = contrast.groups, _differing_genes(contrast.table, contrast.groups, settings)
-        if settings.null == "samples":
-            tests = sample_test(inputs, settings, sets.members, work)
+        if settings.sets.null == "samples":
+            tests = sample_test(inputs, settings.sets.contrast, sets.members, work)
             floors = {
                 name: np.where(tests["t"] * sign > 0, tests["p"], 1.0)
                 for name, sign in zip(lists, (1, -1), strict=True)
             }
-        settings = settings.model_copy(update=dict(contrast.settings))
+        settings = settings.changed(**contrast.settings.flat())
         caveats, descriptive = contrast.caveats, contrast.circular
         caveats += tuple(
             f"No gene is higher in {group} at these thresholds."

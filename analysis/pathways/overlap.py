@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers
-from analysis.errors import UserError
-from analysis.pathways.gene_sets import TITLES, GeneSets
-from analysis.pathways.settings import GeneSetSettings
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.pathways.gene_sets import TITLES, GeneSets
+from renalmap.analysis.pathways.settings import GeneSetSettings
+from renalmap.analysis.wording import count, listing
 
 POOR_COVERAGE = 0.5
 MOST_NAMED = 20

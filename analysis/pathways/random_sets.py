@@ -7,7 +7,7 @@ each member by its share of the set's weight, and falls evenly at every other ge
 import numpy as np
 from numba import njit
 
-from analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers
 
 
 @njit(nogil=True, cache=True)

@@ -6,17 +6,19 @@ set, the sum of its standardised genes, and the scores get a t-test. However clo
 their sum is one variable.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from analysis.arrays import Floats, Integers
-from analysis.inputs import Inputs
-from analysis.markers.contrast import whole_genome_plan
-from analysis.markers.moderated import fit_contrast, shrink, variance_prior
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.values import tested_values
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.markers.moderated import fit_contrast, shrink, variance_prior
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.values import tested_values
+from renalmap.analysis.work import Work
 
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure
 LEAST_VARIANCE = 1e-12  # so that rounding error in genes that never vary is no evidence
@@ -27,10 +29,10 @@ def sample_test(
     inputs: Inputs, settings: ContrastSettings, members: list[Integers], work: Work
 ) -> pd.DataFrame:
     """`t` (positive: higher in A) and a two-sided `p` for each set, allowing for what the contrast does."""
-    plan = whole_genome_plan(inputs, settings, work)
+    plan = remembered_plan(replace(inputs, signature=None), settings, work)
     work.report("Testing every set")
     design, cohort = plan.design, inputs.cohort
-    matrix = design.matrix(study=plan.settings.correction == "auto")
+    matrix = design.matrix(study=plan.settings.selection.correction == "auto")
     used = design.informative(matrix)
     values = tested_values(cohort.values, np.arange(len(cohort.genes)), design, plan.settings)
     model = (values.compress(used, axis=1), matrix[used], design.contrast(matrix))

@@ -4,12 +4,14 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.settings import Settings
 
 
-class GeneSetSettings(ContrastSettings):
-    PAPER: ClassVar[dict[str, Any]] = {**ContrastSettings.PAPER, "null": "genes"}
+class GeneSetSettings(Settings):
+    PAPER: ClassVar[dict[str, Any]] = {"null": "genes"}
 
+    contrast: ContrastSettings
     gene_sets: str = Field(
         "reactome", min_length=1, title="Pathways", description="Reactome, Hallmark, KEGG or a GMT file."
     )
@@ -26,9 +28,10 @@ class GeneSetSettings(ContrastSettings):
     )
 
 
-class EnrichmentSettings(GeneSetSettings):
-    PAPER: ClassVar[dict[str, Any]] = {**GeneSetSettings.PAPER, "rank_by": "log_fc"}
+class EnrichmentSettings(Settings):
+    PAPER: ClassVar[dict[str, Any]] = {"rank_by": "log_fc"}
 
+    sets: GeneSetSettings
     rank_by: Literal["t", "log_fc"] = Field(
         "t", title="Rank genes by", description="The moderated t, or the log fold change as in the paper."
     )
@@ -37,7 +40,8 @@ class EnrichmentSettings(GeneSetSettings):
     )
 
 
-class GeneListSettings(GeneSetSettings):
+class GeneListSettings(Settings):
+    sets: GeneSetSettings
     gene_list: str = Field(
         "",
         title="Gene list",
@@ -51,7 +55,8 @@ class GeneListSettings(GeneSetSettings):
     )
 
 
-class SideBySideSettings(EnrichmentSettings):
+class SideBySideSettings(Settings):
+    enrichment: EnrichmentSettings
     second_groups: tuple[str, ...] = Field(
         (), title="Second contrast", description="Two more groups, to show side by side with the first two."
     )

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import remembered_plan
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult, run_enrichment
-from analysis.pathways.settings import SideBySideSettings
-from analysis.work import Work
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult, run_enrichment
+from renalmap.analysis.pathways.settings import SideBySideSettings
+from renalmap.analysis.work import Work
 
 FIGURES = ["nes", "p", "p_adj"]
 MOST_TRIED = 6
@@ -30,8 +30,8 @@ def run_side_by_side(inputs: Inputs, settings: SideBySideSettings, work: Work) -
     groups = second_contrast(inputs, settings, work)
     if not groups:
         return SideBySideResult(pd.DataFrame(), (), False, (), settings, ())
-    first = run_enrichment(inputs, settings, work, with_p_genes=False)
-    second = run_enrichment(inputs, settings.model_copy(update={"groups": groups}), work, with_p_genes=False)
+    first = run_enrichment(inputs, settings.enrichment, work, with_p_genes=False)
+    second = run_enrichment(inputs, settings.changed(groups=groups).enrichment, work, with_p_genes=False)
     return SideBySideResult(
         first.table[["size"]].join(
             [first.table[FIGURES].add_suffix("_1"), second.table[FIGURES].add_suffix("_2")]
@@ -39,7 +39,7 @@ def run_side_by_side(inputs: Inputs, settings: SideBySideSettings, work: Work) -
         (first.groups, second.groups),
         first.descriptive or second.descriptive,
         _strongest(first, second),
-        settings.model_copy(update={"groups": first.groups, "second_groups": second.groups}),
+        settings.changed(groups=first.groups, second_groups=second.groups),
         tuple(caveat for caveat in second.caveats if caveat not in first.caveats),
     )
 
@@ -58,12 +58,12 @@ def second_contrast(inputs: Inputs, settings: SideBySideSettings, work: Work) ->
     """The one given, or else one that shares a group with the first, against normal if possible."""
     if settings.second_groups:
         return settings.second_groups
-    a, b = remembered_plan(inputs, settings, work).design.groups
+    a, b = remembered_plan(inputs, settings.enrichment.sets.contrast, work).design.groups
     others = [name for name in inputs.cohort.classes if name not in (a, b)]
     pairs = [(a, "normal")] if "normal" in others else []
     for pair in [*pairs, *((other, b) for other in others[::-1])][:MOST_TRIED]:
         try:
-            remembered_plan(inputs, settings.model_copy(update={"groups": pair}), work)
+            remembered_plan(inputs, settings.changed(groups=pair).enrichment.sets.contrast, work)
         except UserError:
             continue
         return pair

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers
-from analysis.pathways.random_sets import draw_sets, wander
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.pathways.random_sets import draw_sets, wander
+from renalmap.analysis.work import Work
 
 SMALLEST_P = 1e-50
 POPULATION = 200

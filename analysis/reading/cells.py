@@ -19,9 +19,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import python_calamine
 
-from analysis.arrays import Floats
-from analysis.errors import UserError
-from analysis.reading.files import (
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.files import (
     MAX_ROWS,
     MAX_VALUES,
     ZIP,
@@ -31,8 +31,8 @@ from analysis.reading.files import (
     file_stem,
     zip_members,
 )
-from analysis.reading.numbers import as_numbers
-from analysis.wording import count
+from renalmap.analysis.reading.numbers import as_numbers
+from renalmap.analysis.wording import count
 
 Row = list[str]
 

@@ -1,9 +1,13 @@
 """What a user can decide in place of the importer. Imports nothing heavy."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import listing
 
 Scale = Literal["log2", "linear", "counts", "nanostring", "ratio"]
 IdKind = Literal["symbol", "entrez", "ensembl", "other"]
@@ -47,3 +51,19 @@ EVERY_FILE = ""  # in place of a file's name
 def choices_for(choices: Mapping[str, Choices], *names: str) -> Choices:
     """Those given for the first of a file's names that has any, else those for every file."""
     return next((choices[name] for name in (*names, EVERY_FILE) if name in choices), AUTOMATIC)
+
+
+def choices_by_file(overrides: Mapping[str, Sequence[str]], files: Sequence[Path]) -> dict[str, Choices]:
+    """Each override is VALUE for every file, or FILE=VALUE for one."""
+    fields: dict[str, dict[str, Any]] = {name: {} for name in (EVERY_FILE, *(file.name for file in files))}
+    for option, words in overrides.items():
+        words = [words] if isinstance(words, str) else words
+        for word in sorted(words, key=lambda word: "=" in word):  # one file's value beats every file's
+            file, _, value = word.rpartition("=")
+            if Path(file).name not in fields:
+                raise UserError(
+                    f"'{file}' in '{word}' is not one of the files: {listing(f.name for f in files)}."
+                )
+            for given in [fields[Path(file).name]] if file else fields.values():
+                given[option] = (*given.get(option, ()), value) if option in ("set_aside", "keep") else value
+    return {name: Choices(**given) for name, given in fields.items()}

@@ -15,7 +15,7 @@ from typing import IO, Any, Self
 
 import pyarrow as pa
 
-from analysis.errors import UserError
+from renalmap.analysis.errors import UserError
 
 MAX_SAMPLES = 20_000
 MAX_ROWS = 300_000

@@ -13,18 +13,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.genes.matching import Platform
-from analysis.reading import geo, headings
-from analysis.reading.cells import TextCells, first_table, frame_cells
-from analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices, choices_for
-from analysis.reading.files import File, InputFile, check_shape, file_stem, unpack, unpack_one
-from analysis.reading.layout import Layout
-from analysis.reading.matrix import LongTableError, read_cells, read_matrix
-from analysis.reading.platforms import is_jetset, platform_of_entity, read_platform
-from analysis.reading.sheets import is_cls
-from analysis.reading.table import ControlProbes, RawTable, sample_table
-from analysis.wording import count, listing
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.matching import Platform
+from renalmap.analysis.reading import geo, headings
+from renalmap.analysis.reading.cells import TextCells, first_table, frame_cells
+from renalmap.analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices, choices_for
+from renalmap.analysis.reading.files import File, InputFile, check_shape, file_stem, unpack, unpack_one
+from renalmap.analysis.reading.layout import Layout
+from renalmap.analysis.reading.matrix import LongTableError, read_cells, read_matrix
+from renalmap.analysis.reading.platforms import is_jetset, platform_of_entity, read_platform
+from renalmap.analysis.reading.sheets import is_cls
+from renalmap.analysis.reading.table import ControlProbes, RawTable, sample_table
+from renalmap.analysis.wording import count, listing
 
 _LARGEST_RCC = 2_000_000
 _CONTROL = re.compile(r"(POS|NEG)_[A-H]( ?\(.*\))?", re.IGNORECASE)
@@ -149,6 +149,16 @@ def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = N
                 wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
                 if wanted.any():
                     yield replace(_with_controls_apart(table).take_samples(wanted), folder=source.folder)
+
+
+def read_sources(
+    sources: Iterable[File | pd.DataFrame], name: str, choices: Mapping[str, Choices] | None = None
+) -> Iterator[RawTable]:
+    for source in sources:
+        if isinstance(source, pd.DataFrame):
+            yield read_frame(source, name, choices_for(choices or {}))
+        else:
+            yield from read_tables([source], choices)
 
 
 def read_frame(frame: pd.DataFrame, name: str, choices: Choices = AUTOMATIC) -> RawTable:

@@ -3,12 +3,12 @@
 import re
 from itertools import islice, zip_longest
 
-from analysis.errors import UserError
-from analysis.genes.identifiers import genes_of, id_kind
-from analysis.reading import headings
-from analysis.reading.cells import first_table, is_remark
-from analysis.reading.files import MAX_ROWS, File, unpack_one
-from analysis.reading.numbers import is_number
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import genes_of, id_kind
+from renalmap.analysis.reading import headings
+from renalmap.analysis.reading.cells import first_table, is_remark
+from renalmap.analysis.reading.files import MAX_ROWS, File, unpack_one
+from renalmap.analysis.reading.numbers import is_number
 
 
 def read_gene_list(file: File) -> tuple[str, ...]:
@@ -19,6 +19,10 @@ def read_gene_list(file: File) -> tuple[str, ...]:
     names = [name for cell in cells for name in re.split(r"[\s,;]+", cell) if name]
     if not names:
         raise UserError(f"{source.name} lists no genes. Put one gene on each line.")
+    return known_as(names, heading)
+
+
+def known_as(names: list[str], heading: str = "") -> tuple[str, ...]:
     kind = id_kind(names, heading)
     genes = genes_of(names, "symbol" if kind == "other" else kind)
     return tuple(dict.fromkeys(gene or name for gene, name in zip(genes, names, strict=True)))

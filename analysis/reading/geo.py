@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.genes.identifiers import share_of_genes
-from analysis.reading.cells import TextCells, read_lines
-from analysis.reading.choices import Choices
-from analysis.reading.files import MAX_ROWS, InputFile, check_shape
-from analysis.reading.layout import Layout
-from analysis.reading.matrix import read_cells
-from analysis.reading.table import RawTable, sample_table
-from analysis.wording import listing
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import share_of_genes
+from renalmap.analysis.reading.cells import TextCells, read_lines
+from renalmap.analysis.reading.choices import Choices
+from renalmap.analysis.reading.files import MAX_ROWS, InputFile, check_shape
+from renalmap.analysis.reading.layout import Layout
+from renalmap.analysis.reading.matrix import read_cells
+from renalmap.analysis.reading.table import RawTable, sample_table
+from renalmap.analysis.wording import listing
 
 # Submitters' prose in GEO's files is not always valid UTF-8. Ids and values are.
 _DECODING = "replace"

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from analysis.errors import UserError
-from analysis.genes.identifiers import entrez_of, share_of_genes
-from analysis.reading import headings
-from analysis.reading.cells import Cells, Row, is_remark
-from analysis.reading.choices import Choices
-from analysis.reading.numbers import decimal_mark, holds_numbers, is_missing, is_number
-from analysis.wording import listing
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import entrez_of, share_of_genes
+from renalmap.analysis.reading import headings
+from renalmap.analysis.reading.cells import Cells, Row, is_remark
+from renalmap.analysis.reading.choices import Choices
+from renalmap.analysis.reading.numbers import decimal_mark, holds_numbers, is_missing, is_number
+from renalmap.analysis.wording import listing
 
 _CELLS_TO_JUDGE = 4000
 _FEWEST_GENES_ACROSS = 20  # fewer unknown columns beside sample names are more likely a sample sheet

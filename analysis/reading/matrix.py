@@ -10,18 +10,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Floats, Texts
-from analysis.errors import UserError
-from analysis.genes.identifiers import share_of_genes
-from analysis.reading import headings
-from analysis.reading.cells import Block, Cells, open_cells
-from analysis.reading.choices import Choices
-from analysis.reading.files import MAX_ROWS, MAX_SAMPLES, MAX_VALUES, InputFile, check_shape, file_stem
-from analysis.reading.layout import Layout, find_layout, no_rows
-from analysis.reading.numbers import NotANumber, check_points_are_decimal
-from analysis.reading.table import RawTable, sample_table
-from analysis.threads import threaded_map
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import share_of_genes
+from renalmap.analysis.reading import headings
+from renalmap.analysis.reading.cells import Block, Cells, open_cells
+from renalmap.analysis.reading.choices import Choices
+from renalmap.analysis.reading.files import (
+    MAX_ROWS,
+    MAX_SAMPLES,
+    MAX_VALUES,
+    InputFile,
+    check_shape,
+    file_stem,
+)
+from renalmap.analysis.reading.layout import Layout, find_layout, no_rows
+from renalmap.analysis.reading.numbers import NotANumber, check_points_are_decimal
+from renalmap.analysis.reading.table import RawTable, sample_table
+from renalmap.analysis.threads import threaded_map
+from renalmap.analysis.wording import count, listing
 
 _FEWEST_UNNAMED_GENES = 500  # a table this wide, and wider than long, has its genes in columns
 _BYTES_BEFORE_COUNTING = 150_000_000

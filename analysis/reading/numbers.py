@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Floats
-from analysis.errors import UserError
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.errors import UserError
 
 MISSING = ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "none", "-", ".", "?", "nd"]
 MISSING += ["#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "<na>", "--", "n.d."]

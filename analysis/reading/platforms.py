@@ -8,13 +8,13 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.genes.identifiers import genes_of, id_kind, most_trusted_first, share_of_genes
-from analysis.genes.matching import Platform, jetset_score, single_gene
-from analysis.reading import geo, headings
-from analysis.reading.cells import Cells, TextCells, first_table, is_remark
-from analysis.reading.choices import IdKind
-from analysis.reading.files import MAX_ROWS, File, InputFile, check_shape, unpack_one
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.identifiers import genes_of, id_kind, most_trusted_first, share_of_genes
+from renalmap.analysis.genes.matching import Platform, jetset_score, single_gene
+from renalmap.analysis.reading import geo, headings
+from renalmap.analysis.reading.cells import Cells, TextCells, first_table, is_remark
+from renalmap.analysis.reading.choices import IdKind
+from renalmap.analysis.reading.files import MAX_ROWS, File, InputFile, check_shape, unpack_one
 
 _JETSET_COLUMNS = ["EntrezID", "process", "specificity", "coverage"]
 _TRANSCRIPT = re.compile(r"ENST\d|[NX][MR]_\d|uc\d{3}[a-z]{3}")

@@ -9,13 +9,13 @@ from itertools import islice
 
 import pandas as pd
 
-from analysis.cohort.model import SAMPLE_COLUMNS
-from analysis.errors import UserError
-from analysis.reading import headings
-from analysis.reading.cells import Cells, Row, frame_cells, open_cells, read_lines
-from analysis.reading.files import MAX_ROWS, File, InputFile, file_stem, unpack_one
-from analysis.reading.table import RawTable, as_typed, sample_table
-from analysis.wording import count, listing
+from renalmap.analysis.cohort.model import SAMPLE_COLUMNS
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading import headings
+from renalmap.analysis.reading.cells import Cells, Row, frame_cells, open_cells, read_lines
+from renalmap.analysis.reading.files import MAX_ROWS, File, InputFile, file_stem, unpack_one
+from renalmap.analysis.reading.table import RawTable, as_typed, sample_table
+from renalmap.analysis.wording import count, listing
 
 _ACCESSION = re.compile(r"gsm\d+|[sed]rr\d+|tcga\.\w\w\.\w{4}\.\d\d")
 NO_LABELS = "none"

@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.errors import UserError
-from analysis.reading.choices import AUTOMATIC, Choices, Scale
-from analysis.reading.files import check_shape
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.choices import AUTOMATIC, Choices, Scale
+from renalmap.analysis.reading.files import check_shape
+from renalmap.analysis.wording import count, listing
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,22 +6,22 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.consensus.agreement import Agreement
-from analysis.consensus.dbu import DbuResult
-from analysis.embedding.grid import GridResult
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.settings import PAPER_GROUPS
-from analysis.markers.table import MarkersResult
-from analysis.pathways.enrichment import EnrichmentResult
-from analysis.reproduction import published
-from analysis.reproduction.papers import cogs_circularity
-from analysis.reproduction.pathways import kegg_rows, reactome_rows
-from analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
-from analysis.reproduction.samples import count_samples, sample_claims
-from analysis.reproduction.signature import funnel_claims, table_2_claims
-from analysis.signature.selection import SignatureResult
-from analysis.signature.validation import ClusterValidation, DbuValidation
+from renalmap.analysis.consensus.agreement import Agreement
+from renalmap.analysis.consensus.dbu import DbuResult
+from renalmap.analysis.embedding.grid import GridResult
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.settings import PAPER_GROUPS
+from renalmap.analysis.markers.table import MarkersResult
+from renalmap.analysis.pathways.enrichment import EnrichmentResult
+from renalmap.analysis.reproduction import published
+from renalmap.analysis.reproduction.papers import cogs_circularity
+from renalmap.analysis.reproduction.pathways import kegg_rows, reactome_rows
+from renalmap.analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
+from renalmap.analysis.reproduction.samples import count_samples, sample_claims
+from renalmap.analysis.reproduction.signature import funnel_claims, table_2_claims
+from renalmap.analysis.signature.selection import SignatureResult
+from renalmap.analysis.signature.validation import ClusterValidation, DbuValidation
 
 COHORTS, GROUPS, FUNNEL = "Cohorts", "Unsupervised learning", "Signature"
 VALIDATION = "Validation"

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from analysis.cohort.model import Cohort
-from analysis.download.catalogue import catalogue
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.signature.cogs import cogs
-from analysis.signature.origin import chose_genes
-from analysis.subtypes.published import CITATION
-from analysis.wording import listing
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.download.catalogue import catalogue
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.subtypes.published import CITATION
+from renalmap.analysis.wording import listing
 
 
 @dataclass(frozen=True)

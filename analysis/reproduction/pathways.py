@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.markers.moderated import benjamini_hochberg
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
-from analysis.reproduction import published
-from analysis.reproduction.rows import Attempt, Claim, Row, Share, beside
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.reproduction import published
+from renalmap.analysis.reproduction.rows import Attempt, Claim, Row, Share, beside
 
 SECTION = "Pathways"
 SCORE_NAMES = {"nes": "NES", "p": "p", "p_adj": "adjusted p"}
@@ -59,6 +59,6 @@ def _score(name: str, column: str, result: EnrichmentResult) -> float:
     if not found:
         settings = result.settings
         raise UserError(
-            f"No set of that name has {settings.min_set_size} to {settings.max_set_size} measured genes."
+            f"No set of that name has {settings.sets.min_set_size} to {settings.sets.max_set_size} measured genes."
         )
     return float(_as_in_paper(result)[column][min(found, key=len)])

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from analysis.errors import UserError
+from renalmap.analysis.errors import UserError
 
 Result = TypeVar("Result")
 Attempt: TypeAlias = Result | UserError  # a result, or why the cohort gave none

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.reproduction.rows import Claim
-from analysis.selection.subset import included
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reproduction.rows import Claim
+from renalmap.analysis.selection.subset import included
 
 
 def sample_claims(published: Mapping[str, Mapping[str, int]]) -> list[Claim]:

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from analysis.errors import UserError
-from analysis.markers.table import MarkersResult
-from analysis.reproduction import published
-from analysis.reproduction.rows import Claim
-from analysis.signature.cogs import published_table
-from analysis.signature.selection import SignatureResult
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.markers.table import MarkersResult
+from renalmap.analysis.reproduction import published
+from renalmap.analysis.reproduction.rows import Claim
+from renalmap.analysis.signature.cogs import published_table
+from renalmap.analysis.signature.selection import SignatureResult
 
 TABLE_2 = {
     "cutpoint": "Cut",

@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
-from analysis.reproduction.samples import count_samples, sample_claims
-from analysis.subtypes import published
-from analysis.subtypes.result import NodeSummary, SubtypesResult
-from analysis.subtypes.scores import scored
-from analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
-from analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
-from analysis.subtypes.tree import PAPER_TREE, Split
-from analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
+from renalmap.analysis.reproduction.samples import count_samples, sample_claims
+from renalmap.analysis.subtypes import published
+from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
+from renalmap.analysis.subtypes.scores import scored
+from renalmap.analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
+from renalmap.analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
+from renalmap.analysis.subtypes.tree import PAPER_TREE, Split
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG
 
 TRAINING, NODES, TABLE_2, TABLE_3 = "Training set", "Signatures", "Validation", "Errors"
 ROOT = PAPER_TREE[0]

@@ -4,17 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.arrays import Floats, Texts
-from analysis.cohort.combat import combat
-from analysis.cohort.design import comparable_studies
-from analysis.cohort.merging import LARGEST_PANEL
-from analysis.cohort.model import Cohort
-from analysis.digest import digest
-from analysis.inputs import Inputs
-from analysis.selection.subset import chosen_genes, chosen_samples, included, match_names, selection_caveats
-from analysis.settings import Correction, Selection
-from analysis.wording import listing
-from analysis.work import Work
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.cohort.design import comparable_studies
+from renalmap.analysis.cohort.merging import LARGEST_PANEL
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.digest import digest
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import (
+    chosen_genes,
+    chosen_samples,
+    included,
+    reference_study,
+    selection_caveats,
+)
+from renalmap.analysis.settings import Correction, Selection
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
 
 DESCRIPTIONS = {
     "auto": "aligned by mutual nearest neighbours, without labels",
@@ -24,7 +30,6 @@ DESCRIPTIONS = {
 }
 GUIDED = "Labels guided the batch correction, so agreement with those labels may be overstated."
 BLIND = "ComBat without labels removes biology where studies hold different classes."
-INVENTS = "On pure noise with these studies and classes, correction guided by labels invents groups."
 UNCORRECTED = "The studies are not batch-corrected, so groups may follow study rather than biology."
 
 
@@ -55,9 +60,7 @@ def selection_key(inputs: Inputs, selection: Selection) -> str:
 def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
     whole = included(inputs.cohort)
     samples, genes = chosen_samples(whole, selection), chosen_genes(whole, inputs.signature)
-    reference = None
-    if selection.reference_study:
-        reference = match_names([selection.reference_study], list(whole.studies), "study")[0]
+    reference = reference_study(whole, selection)
     comparable = comparable_studies(whole)
     correction = selection.correction
     if len(whole.studies) == 1 or (correction == "auto" and len(comparable) == len(whole.studies)):
@@ -83,8 +86,7 @@ def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
         caveats += (_confounded(apart, correction),)
     elif correction == "none" and len(cohort.studies) > 1:
         caveats += (UNCORRECTED,)
-    if correction == "labels":
-        caveats += (GUIDED, INVENTS) if labels_invent_groups(whole, reference, work) else (GUIDED,)
+    caveats += (GUIDED,) * (correction == "labels")
     return Prepared(cohort, correction, len(apart) > 1, caveats + (BLIND,) * (correction == "blind"))
 
 
@@ -105,7 +107,7 @@ def _corrected(cohort: Cohort, correction: Correction, reference: str | None) ->
 
 
 def _aligned(cohort: Cohort, reference: str | None) -> Floats:
-    from analysis.cohort.mnn import align_studies, one_distribution  # loads Numba
+    from renalmap.analysis.cohort.mnn import align_studies, one_distribution  # loads Numba
 
     studies = cohort.sample_studies
     # The distribution of a panel's few genes is biology, and that of ratios is no measure of a platform.
@@ -124,14 +126,4 @@ def _confounded(apart: list[list[str]], correction: Correction) -> str:
         f"No class of {listing(first)} is also in {listing(name for names in others for name in names)}, so "
         f"{effect} and agreement with the classes cannot be measured. Add samples of a shared class, such as "
         "normals, or filter by study."
-    )
-
-
-def labels_invent_groups(cohort: Cohort, reference: str | None, work: Work) -> bool:
-    """Whether ComBat with these labels makes groups out of pure noise."""
-    from analysis.selection.negative_control import noise_shows_groups  # loads Numba
-
-    design = sorted(zip(cohort.sample_studies, cohort.labels, strict=True))
-    return work.remember(
-        ["negative control", design, reference], lambda: noise_shows_groups(design, reference, work)
     )

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Mask
-from analysis.cohort.labels import canonical_label
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.settings import Selection
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.cohort.labels import canonical_label
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.wording import count, listing
 
 
 def included(cohort: Cohort) -> Cohort:
@@ -34,6 +34,11 @@ def match_names(
                 raise UserError(f"There is no {kind} called '{name}'. {choice}")
             matched.append(found)
     return matched
+
+
+def reference_study(cohort: Cohort, selection: Selection) -> str | None:
+    asked = selection.reference_study
+    return match_names([asked], list(cohort.studies), "study")[0] if asked else None
 
 
 def chosen_samples(cohort: Cohort, selection: Selection) -> Mask:

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
-from analysis.statistics.guessing import contrasted, follows_study, right_by_study, why_unmeasurable
-from analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.statistics.guessing import contrasted, follows_study, right_by_study, why_unmeasurable
+from renalmap.analysis.statistics.wilson import wilson_interval
 
 SCORES = ("accuracy", "sensitivity", "specificity", "auc")
 FIGURES = ("n", "correct", *(f"{score}{end}" for score in SCORES for end in ("", "_low", "_high")))

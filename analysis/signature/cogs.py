@@ -6,8 +6,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from analysis.signature.model import LockedRule, Signature
-from analysis.signature.rule import Rule
+from renalmap.analysis.signature.model import LockedRule, Signature
+from renalmap.analysis.signature.rule import Rule
 
 # The paper gives no directions. The rule takes them from GSE19982, a series that chose the genes anyway, so
 # that the authors' NanoString cohort remains a test. Genes that its summary lacks do not vote.
@@ -18,7 +18,7 @@ DISPUTED = {"LAMA1": "chRCC", "MSH2": "RO"}
 @cache
 def published_table() -> pd.DataFrame:
     """Indexed by gene. `higher_in` is empty for the two genes whose direction is disputed."""
-    with (files("analysis") / "data" / "cogs.tsv").open() as table:
+    with (files("renalmap.analysis") / "data" / "cogs.tsv").open() as table:
         return pd.read_csv(table, sep="\t", index_col="gene", keep_default_na=False)
 
 

@@ -1,24 +1,23 @@
 """The number to quote for a signature: its locked rule's result in another cohort, or else in this one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.folds import specimens
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.selection.subset import chosen_samples, included
-from analysis.settings import narrowed
-from analysis.signature.accuracy import Accuracy, study_scores_as_well, within_studies
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes
-from analysis.signature.rule import Rule, calls_of
-from analysis.signature.selection import locked_signature, run_signature
-from analysis.signature.settings import SignatureSettings, ValidationSettings
-from analysis.signature.trial import find_repeats, gene_set_groups, validates_gene_set
-from analysis.work import Work
+from renalmap.analysis.cohort.folds import specimens
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import chosen_samples, included
+from renalmap.analysis.signature.accuracy import Accuracy, study_scores_as_well, within_studies
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.signature.rule import Rule, calls_of
+from renalmap.analysis.signature.selection import locked_signature, run_signature
+from renalmap.analysis.signature.settings import SignatureSettings, ValidationSettings
+from renalmap.analysis.signature.trial import find_repeats, gene_set_groups, validates_gene_set
+from renalmap.analysis.work import Work
 
 OPEN_FUNNEL = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
 SEEN = "from a specimen or patient that chose the genes"
@@ -37,7 +36,7 @@ class AccuracyResult:
 
 
 def run_accuracy(inputs: Inputs, settings: ValidationSettings, work: Work) -> AccuracyResult:
-    cohort, own = inputs.cohort, Inputs(inputs.cohort, inputs.signature)
+    cohort, own = inputs.cohort, replace(inputs, external=())
     gene_set = inputs.signature if validates_gene_set(inputs, settings) else None
     others = {other.name: included(other) for other in inputs.external if other.name != cohort.name}
     if (
@@ -46,9 +45,11 @@ def run_accuracy(inputs: Inputs, settings: ValidationSettings, work: Work) -> Ac
         and {*gene_set_groups(inputs, settings, work)} == {*gene_set.rule.centroids.columns}
     ):
         signature = gene_set
-        home = apply_signature(signature, cohort.take(samples=chosen_samples(cohort, settings)))
+        home = apply_signature(
+            signature, cohort.take(samples=chosen_samples(cohort, settings.funnel.contrast.selection))
+        )
     else:
-        home, signature = _train(own, narrowed(settings, SignatureSettings), gene_set, bool(others), work)
+        home, signature = _train(own, settings.funnel, gene_set, bool(others), work)
 
     external = []
     for other in others.values():
@@ -68,7 +69,7 @@ def _train(
     """A gene set with no rule for these groups keeps all its genes, and is given one."""
     if gene_set:
         whole = {**OPEN_FUNNEL, "size": len(gene_set.genes), "pin": (), "drop": ()}
-        settings = settings.model_copy(update=whole)
+        settings = settings.changed(**whole)
     try:
         result = run_signature(inputs, settings, work)
     except UserError as obstacle:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask
-from analysis.signature.settings import SignatureSettings
-from analysis.wording import count
+from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.wording import count
 
 SLACK = 1e-12  # so that 23 of 25 reaches 0.92
 

@@ -5,21 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers
-from analysis.cohort.folds import stratified_folds
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.clustering import taking_turns
-from analysis.markers.design import NEITHER, A, B, Design
-from analysis.markers.planning import Plan, check_design
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import plan_key, score_genes
-from analysis.markers.values import gene_rows, tested_values
-from analysis.signature.funnel import by_rank, funnel_steps
-from analysis.signature.rule import Rule
-from analysis.signature.settings import SignatureSettings
-from analysis.work import Work
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.cohort.folds import stratified_folds
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import taking_turns
+from renalmap.analysis.markers.contrast import contrast_key
+from renalmap.analysis.markers.design import NEITHER, A, B, Design
+from renalmap.analysis.markers.planning import Plan, check_design
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import score_genes
+from renalmap.analysis.markers.values import gene_rows, tested_values
+from renalmap.analysis.signature.funnel import by_rank, funnel_steps
+from renalmap.analysis.signature.rule import Rule
+from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.work import Work
 
 KEPT_COLUMNS = ["p_adj", "log_fc", "auc", "sensitivity", "specificity", "accuracy"]
 
@@ -49,7 +50,7 @@ def score_held_out(
     """The two groups' samples × sizes from 1, NaN in a fold with no gene; and the genes that pass in each fold."""
     cohort, design = inputs.cohort, plan.design
     folds = work.remember(
-        ("signature folds", *plan_key(inputs, plan), settings.folds),
+        ("signature folds", *contrast_key(inputs, plan.settings), settings.folds),
         lambda: fit_folds(inputs, plan, settings.folds, work),
         on_disk=False,
     )

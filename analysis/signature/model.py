@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from analysis.errors import UserError
+from renalmap.analysis.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ class Profiles(BaseModel):
 
 
 class LockedRule(BaseModel):
-    """An `analysis.signature.rule.Rule` as it is stored."""
+    """An `renalmap.analysis.signature.rule.Rule` as it is stored."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Mask
-from analysis.cohort.folds import specimens
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.cohort.overlap import find_copies, public_ids
-from analysis.inputs import Inputs
-from analysis.signature.model import Profiles, Signature
-from analysis.signature.rule import Rule
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.cohort.folds import specimens
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.overlap import find_copies, public_ids
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.signature.model import Profiles, Signature
+from renalmap.analysis.signature.rule import Rule
 
 NO_GENES = Signature(name="", genes=())
 FINGERPRINT_GENES, FEWEST_GENES = 128, 5

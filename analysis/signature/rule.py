@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.errors import UserError
-from analysis.signature.model import LockedRule, Profiles
-from analysis.wording import count, listing
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.signature.model import LockedRule, Profiles
+from renalmap.analysis.wording import count, listing
 
 BACKGROUND_GENES = 2000  # enough to place a gene within about a percentile
 LEAST_CONTRAST = 0.25  # of the groups' difference must outlast the normalisation, which erases a common shift

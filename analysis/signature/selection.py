@@ -6,26 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.clustering import taking_turns
-from analysis.markers.contrast import remembered_plan, resolve
-from analysis.markers.design import NEITHER, A
-from analysis.markers.planning import Plan
-from analysis.markers.table import marker_table
-from analysis.markers.views import measured_gene
-from analysis.signature.accuracy import Accuracy, within_studies
-from analysis.signature.cogs import cogs
-from analysis.signature.funnel import Step, by_rank, funnel_steps, why_empty
-from analysis.signature.held_out import fit_rule, score_held_out
-from analysis.signature.model import Signature
-from analysis.signature.origin import origin
-from analysis.signature.rule import calls_of
-from analysis.signature.settings import SignatureSettings
-from analysis.statistics.guessing import right_by_study
-from analysis.statistics.wilson import wilson_interval
-from analysis.wording import count, listing
-from analysis.work import Work
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import taking_turns
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.markers.design import NEITHER, A
+from renalmap.analysis.markers.planning import Plan
+from renalmap.analysis.markers.table import marker_table
+from renalmap.analysis.markers.views import measured_gene
+from renalmap.analysis.signature.accuracy import Accuracy, within_studies
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.signature.funnel import Step, by_rank, funnel_steps, why_empty
+from renalmap.analysis.signature.held_out import fit_rule, score_held_out
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import origin
+from renalmap.analysis.signature.rule import calls_of
+from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.statistics.guessing import right_by_study
+from renalmap.analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 SIZES_SHOWN = 60
 MOST_UNCALLED = 0.5
@@ -63,12 +63,12 @@ class SignatureResult:
 
 
 def run_signature(inputs: Inputs, settings: SignatureSettings, work: Work) -> SignatureResult:
-    plan = remembered_plan(inputs, settings, work)
+    plan = remembered_plan(inputs, settings.contrast, work)
     markers = marker_table(inputs, plan, work)
     pin, drop = (_find_genes(names, inputs.cohort.genes) for names in (settings.pin, settings.drop))
     if both := [gene for gene in pin if gene in drop]:
         raise UserError(f"A gene cannot be both pinned and dropped. Choose one for {listing(both)}.")
-    settings = resolve(settings, plan).model_copy(update={"pin": pin, "drop": drop})
+    settings = settings.changed(**plan.settings.flat(), pin=pin, drop=drop)
 
     steps = funnel_steps(markers, settings)
     table = _choose(markers, steps[-1], settings)
@@ -93,7 +93,7 @@ def run_signature(inputs: Inputs, settings: SignatureSettings, work: Work) -> Si
 
 def locked_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Signature:
     """The chosen genes with the rule that the folds tested, fitted to all samples, and a memory of those."""
-    plan, table = remembered_plan(inputs, result.settings, work), result.table
+    plan, table = remembered_plan(inputs, result.settings.contrast, work), result.table
     weights = table["direction"].map({"up": 1, "down": -1, "none": 0}) * table["t"].abs()
     chosen = result.signature.model_dump(include={"name", "genes", "higher_in", "source"})
     rule = fit_rule(inputs.cohort, plan.design, weights).lock()

@@ -4,12 +4,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.markers.settings import ContrastSettings
+from renalmap.analysis.consensus.settings import NestedDbu
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.settings import External, Folds, Settings
 
 LARGEST_SIGNATURE = 200
 
 
-class SignatureSettings(ContrastSettings):
+class SignatureSettings(Settings):
+    contrast: ContrastSettings
     max_p_adj: float = Field(
         0.05, ge=0, le=1, title="Adjusted p", description="The most that a gene may have."
     )
@@ -38,20 +41,19 @@ class SignatureSettings(ContrastSettings):
     )
     pin: tuple[str, ...] = Field((), title="Pinned genes", description="Always include these genes.")
     drop: tuple[str, ...] = Field((), title="Dropped genes", description="Never include these genes.")
-    folds: int = Field(
-        10, ge=2, le=50, title="Folds", description="Each fold is held out once, and every step refitted."
-    )
+    folds: Folds = 10
 
 
-class ValidationSettings(SignatureSettings):
-    external: tuple[str, ...] = Field(
-        (),
-        alias="validate",
-        title="Cohorts to validate in",
-        description="Test the rule on other cohorts. The last is the headline.",
-    )
+class ValidationSettings(Settings):
+    funnel: SignatureSettings
+    external: External = ()
     validation_genes: Literal["auto", "funnel", "gene-set"] = Field(
         "auto",
         title="Genes to validate",
         description="The funnel's, or the whole gene set. Auto takes a set that fits the signature size.",
     )
+
+
+class SignatureOptions(Settings):
+    validation: ValidationSettings
+    dbu: NestedDbu

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass, replace
 
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.cohort.overlap import find_overlap, overlap_caveats
-from analysis.consensus.settings import DbuSettings
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.clustering import FEWEST
-from analysis.markers.contrast import remembered_plan
-from analysis.selection.subset import chosen_samples
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes
-from analysis.signature.selection import locked_signature, run_signature
-from analysis.signature.settings import ValidationSettings
-from analysis.wording import listing
-from analysis.work import Work
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.overlap import find_overlap, overlap_caveats
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import FEWEST
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.selection.subset import chosen_samples
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.signature.selection import locked_signature, run_signature
+from renalmap.analysis.signature.settings import SignatureOptions, ValidationSettings
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
 
 PAN_RENAL_CLASS = "chRCC"
 
@@ -37,7 +37,7 @@ class Trial:
 
     @property
     def pair_settings(self) -> DbuSettings:
-        return self.settings.model_copy(update={"classes": self.pair or self.settings.classes})
+        return self.settings.changed(classes=self.pair or self.settings.umap.selection.classes)
 
 
 def tried_cohort(inputs: Inputs) -> Cohort:
@@ -47,7 +47,7 @@ def tried_cohort(inputs: Inputs) -> Cohort:
 
 def validates_gene_set(inputs: Inputs, settings: ValidationSettings) -> bool:
     if settings.validation_genes == "auto":
-        return inputs.signature is not None and len(inputs.signature.genes) <= settings.size
+        return inputs.signature is not None and len(inputs.signature.genes) <= settings.funnel.size
     if settings.validation_genes == "gene-set" and inputs.signature is None:
         raise UserError(
             "There is no gene set to validate. Choose one, such as COGS, or validate the funnel's."
@@ -55,17 +55,17 @@ def validates_gene_set(inputs: Inputs, settings: ValidationSettings) -> bool:
     return settings.validation_genes == "gene-set"
 
 
-def plan_trial(inputs: Inputs, settings: ValidationSettings, work: Work) -> Trial:
-    signature, groups = _signature_and_groups(inputs, settings, work)
-    cohort, own = tried_cohort(inputs), settings.dbu
+def plan_trial(inputs: Inputs, settings: SignatureOptions, work: Work) -> Trial:
+    signature, groups = _signature_and_groups(inputs, settings.validation, work)
+    cohort, own = tried_cohort(inputs), settings.dbu.settings
     caveats: tuple[str, ...] = ()
     if cohort.name != inputs.cohort.name:
         # The filter names parts of the first cohort.
-        own = own.model_copy(update={"classes": (), "studies": (), "reference_study": ""})
+        own = own.changed(classes=(), studies=(), reference_study="")
         cohort, caveats = _without_repeats(inputs.cohort, cohort, signature, work)
-    own = own.model_copy(update={"genes": signature.name})
+    own = own.changed(genes=signature.name)
 
-    present = set(cohort.labels[chosen_samples(cohort, own)]) - {""}
+    present = set(cohort.labels[chosen_samples(cohort, own.umap.selection)]) - {""}
     found = tuple(group for group in groups if group in present)
     pair = found if len(found) == 2 else ()
     if not pair and len(groups) == 2 and len(present) > 1:
@@ -83,7 +83,10 @@ def gene_set_groups(inputs: Inputs, settings: ValidationSettings, work: Work) ->
     assert inputs.signature
     rule = inputs.signature.rule
     own = rule.centroids.columns if rule else tuple(sorted(set(inputs.signature.higher_in.values())))
-    given = settings.groups and remembered_plan(inputs, settings, work).design.groups
+    given = (
+        settings.funnel.contrast.groups
+        and remembered_plan(inputs, settings.funnel.contrast, work).design.groups
+    )
     usable = given and (len(own) != 2 or set(given) <= set(tried_cohort(inputs).classes))
     return given if usable else own
 
@@ -109,7 +112,7 @@ def _signature_and_groups(
 ) -> tuple[Signature, tuple[str, ...]]:
     if validates_gene_set(inputs, settings) and inputs.signature:
         return inputs.signature, gene_set_groups(inputs, settings, work)
-    chosen = run_signature(inputs, settings, work)
+    chosen = run_signature(inputs, settings.funnel, work)
     if len(chosen.table) < FEWEST:
         raise UserError(
             f"Validation needs {FEWEST} genes and the signature has {len(chosen.table) or 'none'}. Lower a "

@@ -10,21 +10,21 @@ from typing import TypeVar
 
 import pandas as pd
 
-from analysis.consensus.dbu import AMBIGUOUS, DbuResult, run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.embedding.map import MapResult, run_map
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.clustering import Clusters, find_clusters
-from analysis.markers.contrast import run_contrast
-from analysis.markers.settings import ContrastSettings
-from analysis.selection.prepare import prepare
-from analysis.signature.accuracy import study_scores_as_well
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes
-from analysis.signature.settings import ValidationSettings
-from analysis.signature.trial import Trial, plan_trial
-from analysis.work import Work
+from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult, run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.map import MapResult, run_map
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import Clusters, find_clusters
+from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.signature.accuracy import study_scores_as_well
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes
+from renalmap.analysis.signature.settings import SignatureOptions
+from renalmap.analysis.signature.trial import Trial, plan_trial
+from renalmap.analysis.work import Work
 
 Result = TypeVar("Result")
 
@@ -68,15 +68,13 @@ class DbuValidation:
     circular: bool
     dbu: DbuResult
     pan_renal: PanRenal | None
-    caveats: tuple[str, ...]
-    beyond_map: tuple[str, ...]  # the caveats that the map of these samples does not have too
 
 
-def run_cluster_validation(inputs: Inputs, settings: ValidationSettings, work: Work) -> ClusterValidation:
+def run_cluster_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> ClusterValidation:
     return _remembered(_validate_by_clustering, plan_trial(inputs, settings, work), work)
 
 
-def run_dbu_validation(inputs: Inputs, settings: ValidationSettings, work: Work) -> DbuValidation:
+def run_dbu_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> DbuValidation:
     return _remembered(_validate_by_dbu, plan_trial(inputs, settings, work), work)
 
 
@@ -97,7 +95,7 @@ def _remembered(validate: Callable[[Trial, Work], Result], trial: Trial, work: W
 def _validate_by_clustering(trial: Trial, work: Work) -> ClusterValidation:
     settings = trial.pair_settings
     clusters = _clusters(trial.inputs, settings, work)
-    layout = run_map(trial.inputs, settings, work)
+    layout = run_map(trial.inputs, settings.umap, work)
     return ClusterValidation(
         trial.cohort.name,
         trial.signature,
@@ -110,7 +108,7 @@ def _validate_by_clustering(trial: Trial, work: Work) -> ClusterValidation:
 
 
 def _clusters(inputs: Inputs, settings: DbuSettings, work: Work) -> Clusters:
-    cohort = prepare(inputs, settings, work).cohort
+    cohort = prepare(inputs, settings.umap.selection, work).cohort
     return find_clusters(pd.DataFrame(cohort.values, cohort.genes, cohort.samples.index), cohort.samples)
 
 
@@ -120,7 +118,7 @@ def _directions(trial: Trial, work: Work) -> pd.DataFrame:
     higher_in = pd.Series("", genes)
     if trial.pair:
         with suppress(UserError):  # groups that are too small or confounded have no direction to give
-            settings = ContrastSettings(**dict(trial.settings), groups=trial.pair)
+            settings = ContrastSettings.of(**trial.settings.umap.selection.flat(), groups=trial.pair)
             tests = run_contrast(trial.inputs, settings, work).table[list(tests)].reindex(genes)
             higher_in = higher_in.mask(tests["log_fc"] > 0, trial.pair[0]).mask(
                 tests["log_fc"] < 0, trial.pair[1]
@@ -143,13 +141,11 @@ def _validate_by_dbu(trial: Trial, work: Work) -> DbuValidation:
         dbu = replace(dbu, agreement=None)
     pan_renal = None
     if trial.focus:
-        settings = trial.settings.model_copy(update={"classes": trial.among})
+        settings = trial.settings.changed(classes=trial.among)
         same_samples = set(dbu.calls["label"]) == set(trial.among)
         calls = (dbu if same_samples else run_dbu(trial.inputs, settings, work)).calls
-        pan_renal = _pan_renal(calls, trial.focus, run_map(trial.inputs, settings, work))
-    said = prepare(trial.inputs, trial.pair_settings, work).caveats
-    beyond_map = tuple(caveat for caveat in dbu.caveats if caveat not in said)
-    return DbuValidation(dbu.circular, dbu, pan_renal, dbu.caveats, beyond_map)
+        pan_renal = _pan_renal(calls, trial.focus, run_map(trial.inputs, settings.umap, work))
+    return DbuValidation(dbu.circular, dbu, pan_renal)
 
 
 def _pan_renal(calls: pd.DataFrame, label: str, layout: MapResult) -> PanRenal:

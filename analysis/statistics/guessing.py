@@ -10,9 +10,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.statistics.study_fit import StudyFit
-from analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.statistics.study_fit import StudyFit
+from renalmap.analysis.statistics.wilson import wilson_interval
 
 TELLING = 0.25  # of the way from chance to certainty, with classes weighed alike
 AXIS_GENES = 50

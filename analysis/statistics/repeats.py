@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers, Mask, Texts
-from analysis.wording import count
+from renalmap.analysis.arrays import Integers, Mask, Texts
+from renalmap.analysis.wording import count
 
 
 def counted_for(labels: Texts, studies: Texts, specimens: Integers) -> Integers:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from analysis.arrays import Floats, Mask, Texts
+from renalmap.analysis.arrays import Floats, Mask, Texts
 
 CLEAR_P = 1e-4  # about two genes of a genome pass by chance
 

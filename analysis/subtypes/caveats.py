@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.subtypes.confounding import ONLY_CLASS
-from analysis.subtypes.result import NodeSummary
-from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import K_FOLD, Trial
-from analysis.wording import count, listing
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.subtypes.confounding import ONLY_CLASS
+from renalmap.analysis.subtypes.result import NodeSummary
+from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.validation import K_FOLD, Trial
+from renalmap.analysis.wording import count, listing
 
 STEP_PHRASES = {
     VARIATION: "the variation filter",

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.cohort.combat import combat
-from analysis.subtypes.greedy_pairs import greedy_pairs
-from analysis.subtypes.predictors import Rule, fit_rule
-from analysis.subtypes.scaling import Ranked
-from analysis.subtypes.screening import Screen, Screened
-from analysis.subtypes.settings import Predictor, SubtypesSettings
-from analysis.subtypes.tree import Split, grow_tree
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.subtypes.greedy_pairs import greedy_pairs
+from renalmap.analysis.subtypes.predictors import Rule, fit_rule
+from renalmap.analysis.subtypes.scaling import Ranked
+from renalmap.analysis.subtypes.screening import Screen, Screened
+from renalmap.analysis.subtypes.settings import Predictor, SubtypesSettings
+from renalmap.analysis.subtypes.tree import Split, grow_tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +108,10 @@ def _study_shifts(
 ) -> dict[str, Floats]:
     """ComBat's shift of each study. Its scaling is left out, as applying that to a sample needs its label."""
     names = sorted(set(studies))
-    if settings.correction not in ("labels", "blind") or len(names) < 2:
+    if settings.selection.correction not in ("labels", "blind") or len(names) < 2:
         return {}
-    classes = labels if settings.correction == "labels" else None
-    reference = settings.reference_study if settings.reference_study in names else None
+    classes = labels if settings.selection.correction == "labels" else None
+    reference = settings.selection.reference_study if settings.selection.reference_study in names else None
     moved = combat(values, studies, classes=classes, reference=reference) - values
     return {study: moved[:, studies == study].mean(axis=1) for study in names}
 

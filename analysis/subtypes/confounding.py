@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Mask, Texts
-from analysis.statistics.guessing import Pair, contrasted, why_study_would_do, why_unmeasurable
-from analysis.subtypes.external import COUNTED_IN
-from analysis.subtypes.scores import METHOD, scored
-from analysis.subtypes.tree import Split
-from analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, NOT_SCORED, STUDY_OUT
+from renalmap.analysis.arrays import Mask, Texts
+from renalmap.analysis.statistics.guessing import Pair, contrasted, why_study_would_do, why_unmeasurable
+from renalmap.analysis.subtypes.external import COUNTED_IN
+from renalmap.analysis.subtypes.scores import METHOD, scored
+from renalmap.analysis.subtypes.tree import Split
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, NOT_SCORED, STUDY_OUT
 
 ONLY_CLASS = "its study holds no other class"
 

@@ -7,20 +7,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.cohort.overlap import find_overlap, overlap_caveats
-from analysis.errors import UserError
-from analysis.selection.subset import chosen_genes, selection_caveats
-from analysis.signature.model import Signature
-from analysis.statistics.repeats import counted_for
-from analysis.subtypes.classifier import fit
-from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.scores import scored, tally
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import EXTERNAL, NOT_SCORED, Outcome, call_samples
-from analysis.wording import count, listing
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.overlap import find_overlap, overlap_caveats
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.selection.subset import chosen_genes, selection_caveats
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.statistics.repeats import counted_for
+from renalmap.analysis.subtypes.classifier import fit
+from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.scores import scored, tally
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.validation import EXTERNAL, NOT_SCORED, Outcome, call_samples
+from renalmap.analysis.wording import count, listing
 
 FEWEST_SHARED_GENES = 10
 COUNTED_IN = "counted in "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.arrays import Floats, Integers, Mask
 
 LEAST_VARIANCE = 1e-6  # keeps a gene that is constant on each side finite
 

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats
 
 NO_SPREAD = 1e-6
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
-from analysis.cohort.projection import mds
-from analysis.markers.clustering import cluster_samples
-from analysis.subtypes.classifier import even_draw
-from analysis.subtypes.result import StudyClustering
-from analysis.subtypes.screening import varying_share
-from analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import mds
+from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.subtypes.classifier import even_draw
+from renalmap.analysis.subtypes.result import StudyClustering
+from renalmap.analysis.subtypes.screening import varying_share
+from renalmap.analysis.subtypes.settings import SubtypesSettings
 
 MOST_LEAVES = 500
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from analysis.arrays import Floats, Mask
-from analysis.subtypes.greedy_pairs import LEAST_VARIANCE, pooled_t
+from renalmap.analysis.arrays import Floats, Mask
+from renalmap.analysis.subtypes.greedy_pairs import LEAST_VARIANCE, pooled_t
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What the 2011 paper reports (PLoS ONE 6(7), e21260), to set beside our figures. Nothing here is ours."""
 
-from analysis.subtypes.tree import PAPER_TREE
+from renalmap.analysis.subtypes.tree import PAPER_TREE
 
 CITATION = "PLoS ONE 2011, 6(7), e21260"
 

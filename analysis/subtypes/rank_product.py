@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from scipy.special import ndtr
 
-from analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers
 
 LEVELS = 2**13  # of the histogram: about 0.002 log2 each
 MOST_PER_SIDE = 32  # a larger side is represented by this many quantiles of each gene

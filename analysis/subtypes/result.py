@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.arrays import Floats, Integers
-from analysis.signature.model import Signature
-from analysis.subtypes.screening import Step
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.tree import Split
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.subtypes.screening import Step
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.tree import Split
 
 CIRCULAR = "circular"
 

@@ -3,23 +3,34 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.selection.subset import chosen_genes, chosen_samples, included, match_names, selection_caveats
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes, origin
-from analysis.statistics.guessing import parted_by_study
-from analysis.subtypes.caveats import node_caveats, study_trial_caveats, training_caveats, unscored_caveats
-from analysis.subtypes.classifier import Model, Node
-from analysis.subtypes.confounding import node_accuracy, withhold
-from analysis.subtypes.external import by_cohort, pooled_once, validate_on
-from analysis.subtypes.overview import cluster_studies, scale_samples
-from analysis.subtypes.result import CIRCULAR, NodeSummary, SubtypesResult
-from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.training_set import training_set
-from analysis.subtypes.validation import (
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import (
+    chosen_genes,
+    chosen_samples,
+    included,
+    match_names,
+    selection_caveats,
+)
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes, origin
+from renalmap.analysis.statistics.guessing import parted_by_study
+from renalmap.analysis.subtypes.caveats import (
+    node_caveats,
+    study_trial_caveats,
+    training_caveats,
+    unscored_caveats,
+)
+from renalmap.analysis.subtypes.classifier import Model, Node
+from renalmap.analysis.subtypes.confounding import node_accuracy, withhold
+from renalmap.analysis.subtypes.external import by_cohort, pooled_once, validate_on
+from renalmap.analysis.subtypes.overview import cluster_studies, scale_samples
+from renalmap.analysis.subtypes.result import CIRCULAR, NodeSummary, SubtypesResult
+from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.training_set import training_set
+from renalmap.analysis.subtypes.validation import (
     EXTERNAL,
     K_FOLD,
     STUDY_OUT,
@@ -28,11 +39,11 @@ from analysis.subtypes.validation import (
     run_trial,
     study_trials,
 )
-from analysis.work import Work
+from renalmap.analysis.work import Work
 
 
 def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> SubtypesResult:
-    chosen = inputs.cohort.take(samples=chosen_samples(inputs.cohort, settings))
+    chosen = inputs.cohort.take(samples=chosen_samples(inputs.cohort, settings.selection))
     cohort, omissions = training_set(chosen, settings)
     settings = _resolved(settings, cohort)
     externals = {each.name: included(each) for each in inputs.external}
@@ -106,10 +117,12 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
 
 def _resolved(settings: SubtypesSettings, cohort: Cohort) -> SubtypesSettings:
     """Auto corrects nothing: a new study cannot be, so the tree should prefer genes that need none."""
-    correction = "none" if settings.correction == "auto" or len(cohort.studies) == 1 else settings.correction
-    named = [settings.reference_study] if settings.reference_study and correction != "none" else []
+    correction = (
+        "none" if settings.selection.correction == "auto" or len(cohort.studies) == 1 else settings.selection.correction
+    )
+    named = [settings.selection.reference_study] if settings.selection.reference_study and correction != "none" else []
     reference = next(iter(match_names(named, list(cohort.studies), "study")), "")
-    return settings.model_copy(update={"correction": correction, "reference_study": reference})
+    return settings.changed(correction=correction, reference_study=reference)
 
 
 def _is_circular(tested: Cohort, gene_set: Signature | None) -> bool:

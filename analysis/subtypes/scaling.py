@@ -9,7 +9,7 @@ from typing import Self
 import numba
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.arrays import Floats, Integers, Mask
 
 QUANTILES = 1001
 SAMPLES_AT_ONCE = 128

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.labels import in_class_order
-from analysis.statistics.wilson import wilson_interval
-from analysis.subtypes import published
-from analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, NOT_SCORED, UNCLASSIFIED, WRONG
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.subtypes import published
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, NOT_SCORED, UNCLASSIFIED, WRONG
 
 METHOD = ["scheme", "predictor", "genes"]
 TOTAL = "Total"

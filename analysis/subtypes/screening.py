@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.arrays import Floats, Integers, Mask, Texts
-from analysis.statistics.study_fit import StudyFit
-from analysis.subtypes.integrative import Correlations
-from analysis.subtypes.rank_product import rank_product
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.tree import Classes, Split
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.statistics.study_fit import StudyFit
+from renalmap.analysis.subtypes.integrative import Correlations
+from renalmap.analysis.subtypes.rank_product import rank_product
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.tree import Classes, Split
 
 VARIATION, INTEGRATIVE, RANK_PRODUCT = "Vary in each study", "Integrative correlation", "Rank product"
 BEYOND_STUDY = "Differ beyond study"

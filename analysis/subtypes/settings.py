@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from analysis.settings import Selection
+from renalmap.analysis.settings import Duplicates, External, Folds, Selection, Settings
 
 PAPER_SIZES = (50, 24, 10)
 Predictor = Literal["centroid", "bccp"]
@@ -14,22 +14,15 @@ PREDICTOR_NAMES: dict[Predictor, str] = {
 }
 
 
-class SubtypesSettings(Selection):
+class SubtypesSettings(Settings):
     PAPER: ClassVar[dict[str, Any]] = {
-        **Selection.PAPER,
         "correction": "none",
         "filter_studies": "all",
         "repeats": "all",
     }
 
-    correction: Literal["auto", "labels", "blind", "none"] = Field(
-        "auto",
-        title="Batch correction",
-        description="ComBat's shift of each study, refitted in every fold. Auto, like the paper, uses none.",
-    )
-    external: tuple[str, ...] = Field(
-        (), alias="validate", title="External cohorts", description="Also test the tree on these cohorts."
-    )
+    selection: Selection
+    external: External = ()
     node_genes: int = Field(
         50,
         ge=2,
@@ -38,14 +31,8 @@ class SubtypesSettings(Selection):
         title="Genes per node",
         description="The size of the signatures shown. 50, 24 and 10 are always validated too.",
     )
-    folds: int = Field(
-        10, ge=2, le=50, title="Folds", description="Each fold is held out once, and every step refitted."
-    )
-    repeats: Literal["once", "all"] = Field(
-        "once",
-        title="Repeated specimens",
-        description="Count twins, and one patient's samples of one class, once or all of them.",
-    )
+    folds: Folds = 10
+    repeats: Duplicates = "once"
     filter_fold: float = Field(
         1.5,
         ge=1,
@@ -97,3 +84,13 @@ class SubtypesSettings(Selection):
     @property
     def sizes(self) -> list[int]:
         return sorted({*PAPER_SIZES, self.node_genes}, reverse=True)
+
+
+class SubtypesView(Settings):
+    """With no node or study named, the page shows the first and the command writes them all."""
+
+    predictor: Predictor = Field(
+        "centroid", title="Predictor", description="The one that the figures show. Both are always validated."
+    )
+    node: int = Field(0, ge=0, title="Node", description="Draw and save only this node; the root is 1.")
+    dendrogram_study: str = Field("", title="Study", description="Draw only this study's dendrogram.")

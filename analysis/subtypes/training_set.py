@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.statistics.repeats import without_repeats
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import FEWEST_SPECIMENS, learnable
-from analysis.wording import count, listing
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.statistics.repeats import without_repeats
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.validation import FEWEST_SPECIMENS, learnable
+from renalmap.analysis.wording import count, listing
 
 
 def training_set(chosen: Cohort, settings: SubtypesSettings) -> tuple[Cohort, list[str]]:

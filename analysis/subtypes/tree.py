@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.arrays import Floats, Texts
-from analysis.cohort.labels import in_class_order
+from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.cohort.labels import in_class_order
 
 Classes = tuple[str, ...]
 

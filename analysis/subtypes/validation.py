@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Integers, Mask, Texts
-from analysis.cohort.folds import stratified_folds
-from analysis.subtypes.classifier import Calls, Model, fit, predict
-from analysis.subtypes.scaling import Ranked
-from analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
+from renalmap.analysis.arrays import Integers, Mask, Texts
+from renalmap.analysis.cohort.folds import stratified_folds
+from renalmap.analysis.subtypes.classifier import Calls, Model, fit, predict
+from renalmap.analysis.subtypes.scaling import Ranked
+from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
 
 K_FOLD, STUDY_OUT, EXTERNAL = "k-fold", "leave-one-study-out", "external"
 CORRECT, WRONG, UNCLASSIFIED, NOT_SCORED = "correct", "wrong", "unclassified", "not scored"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from dash import html
 
-from analysis.case.checks import quality_checks
-from analysis.case.classify import Case, Evidence, calls_table
-from analysis.case.reference import Reference
-from analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
-from analysis.wording import count
-from components.case import words
-from components.table import Table
+from renalmap.analysis.case.checks import quality_checks
+from renalmap.analysis.case.classify import Case, Evidence, calls_table
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
+from renalmap.analysis.wording import count
+from renalmap.components.case import words
+from renalmap.components.table import Table
 
 
 def verdict_banner(case: Case) -> html.Div:

@@ -7,46 +7,51 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.arrays import Mask
-from analysis.case.classify import Evidence
-from analysis.case.evidence import ARM_RANGE, STAINS
-from analysis.case.reference import Reference
-from components.case import words
-from components.chart import Chart
-from components.colouring import Colouring
-from components.confusion import confusion_chart
-from components.legend import legend_key, legend_keys
-from components.scatter import sample_traces
-from components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape, translucent
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.case.classify import Evidence
+from renalmap.analysis.case.evidence import ARM_RANGE, STAINS
+from renalmap.analysis.case.reference import Reference
+from renalmap.components.case import words
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.confusion import confusion_chart
+from renalmap.components.legend import legend_key, legend_keys
+from renalmap.components.outputs import Figures
+from renalmap.components.scatter import sample_traces
+from renalmap.components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape, translucent
 
 
-def case_charts(reference: Reference, evidence: Evidence) -> dict[str, Chart | str]:
-    """Each figure by name, or why there is none."""
+def case_charts(reference: Reference, evidence: Evidence) -> Figures:
     return {
-        "map": _map_chart(reference, evidence),
-        "chances": _chances_chart(reference, evidence),
-        "stains": _marker_chart(reference, evidence, slice(len(STAINS)), words.STAINS_TITLE),
-        "cogs": _marker_chart(reference, evidence, slice(len(STAINS), None), words.COGS_TITLE),
-        "arms": _arms_chart(reference, evidence),
+        "map": partial(_map_chart, reference, evidence),
+        "chances": partial(_chances_chart, reference, evidence),
+        "stains": partial(_marker_chart, reference, evidence, slice(len(STAINS)), words.STAINS_TITLE),
+        "cogs": partial(_marker_chart, reference, evidence, slice(len(STAINS), None), words.COGS_TITLE),
+        "arms": partial(_arms_chart, reference, evidence),
     }
 
 
-def reference_charts(reference: Reference) -> dict[str, Chart | str]:
-    samples, classes = reference.samples, list(reference.classes)
-    counts = pd.crosstab(reference.scored["label"], reference.scored["held_out"]).reindex(
+def reference_charts(reference: Reference) -> Figures:
+    return {"map": partial(_reference_map, reference), "held-out": partial(_held_out_chart, reference)}
+
+
+def _reference_map(reference: Reference) -> Chart:
+    return Chart(
+        _map_figure(reference),
+        f"The reference {reference.name}",
+        "Each dot is a sample, on a UMAP of the most variable genes.",
+        reference.samples[["label", "x", "y"]].reset_index(),
+    )
+
+
+def _held_out_chart(reference: Reference) -> Chart | str:
+    if reference.unmeasurable:
+        return reference.summary
+    classes, scored = list(reference.classes), reference.scored
+    counts = pd.crosstab(scored["label"], scored["held_out"]).reindex(
         index=classes, columns=classes, fill_value=0
     )
-    return {
-        "map": Chart(
-            _map_figure(reference),
-            f"The reference {reference.name}",
-            "Each dot is a sample, on a UMAP of the most variable genes.",
-            samples[["label", "x", "y"]].reset_index(),
-        ),
-        "held-out": reference.summary
-        if reference.unmeasurable
-        else confusion_chart(counts, "The class of each sample when left out", reference.summary),
-    }
+    return confusion_chart(counts, "The class of each sample when left out", reference.summary)
 
 
 def _class_colours(reference: Reference) -> dict[str, str]:

@@ -8,12 +8,12 @@ from functools import lru_cache
 import numpy as np
 from plotly.colors import sample_colorscale
 
-from analysis.arrays import Floats
-from analysis.case.classify import Evidence
-from analysis.case.evidence import ARM_RANGE, STAINS, Arms, Markers
-from analysis.case.reference import Reference
-from components.case import words
-from components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.case.classify import Evidence
+from renalmap.analysis.case.evidence import ARM_RANGE, STAINS, Arms, Markers
+from renalmap.analysis.case.reference import Reference
+from renalmap.components.case import words
+from renalmap.components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape
 
 WIDTH = 700
 MAP_WIDTH, MAP_HEIGHT, MOST_DOTS = 330, 180, 400

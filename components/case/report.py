@@ -6,12 +6,12 @@ from datetime import date
 from importlib.metadata import version
 from itertools import chain, count
 
-from analysis.case.checks import quality_checks
-from analysis.case.classify import Case, Evidence
-from analysis.case.reference import Reference
-from analysis.case.verdict import DISCLAIMER, blind_spots
-from components.case import drawings, words
-from components.theme import ACCENT, FAINT, INK, MUTED, WARNING, colours_of_classes, escape
+from renalmap.analysis.case.checks import quality_checks
+from renalmap.analysis.case.classify import Case, Evidence
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
+from renalmap.components.case import drawings, words
+from renalmap.components.theme import ACCENT, FAINT, INK, MUTED, WARNING, colours_of_classes, escape
 
 STYLE = f"""
 @page {{ margin: 10mm 12mm }}

@@ -1,9 +1,9 @@
 """The titles and captions that the page and the printed report share."""
 
-from analysis.case.classify import Evidence
-from analysis.case.evidence import STAINS
-from analysis.case.reference import Reference
-from analysis.case.verdict import lacks_lookalike
+from renalmap.analysis.case.classify import Evidence
+from renalmap.analysis.case.evidence import STAINS
+from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.verdict import lacks_lookalike
 
 THIS_SAMPLE = "This sample"
 NOT_MEASURED = "not measured"

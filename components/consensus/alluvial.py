@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.consensus.dbu import DbuResult
-from analysis.wording import count
-from components.captions import circularity
-from components.chart import Chart
-from components.colouring import Colouring, by_class, by_study
-from components.consensus.groups import by_group, dbu_method
-from components.theme import escape, shortened, text_pixels, translucent
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.dbu import DbuResult
+from renalmap.analysis.wording import count
+from renalmap.components.captions import circularity
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring, by_class, by_study
+from renalmap.components.consensus.groups import by_group, dbu_method
+from renalmap.components.theme import escape, shortened, text_pixels, translucent
 
 HALF_BLOCK = 0.04  # of the distance between two columns
 LEVEL_RUN = 0.33  # ribbons run level this far from the middle column, clear of the labels between them

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.consensus.dbu import DbuResult
-from components.chart import Chart
-from components.colouring import Colouring
-from components.consensus.groups import dbu_method
-from components.legend import legend_keys
-from components.scatter import marker_size, sample_traces, tiled
-from components.strips import evenly_spaced
-from components.theme import MUTED, NO_CATEGORY, category_colours
+from renalmap.analysis.consensus.dbu import DbuResult
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.consensus.groups import dbu_method
+from renalmap.components.legend import legend_keys
+from renalmap.components.scatter import marker_size, sample_traces, tiled
+from renalmap.components.strips import evenly_spaced
+from renalmap.components.theme import MUTED, NO_CATEGORY, category_colours
 
 COLUMNS = 3
 NO_GROUP = "no group"

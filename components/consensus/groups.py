@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from analysis.arrays import Integers
-from analysis.cohort.labels import in_class_order
-from analysis.consensus.dbu import AMBIGUOUS, DbuResult
-from components.captions import umap_method
-from components.colouring import Colouring
-from components.theme import NO_CATEGORY, category_colours
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult
+from renalmap.components.captions import umap_method
+from renalmap.components.colouring import Colouring
+from renalmap.components.theme import NO_CATEGORY, category_colours
 
 
 def by_group(result: DbuResult) -> Colouring:
@@ -26,6 +26,6 @@ def sample_order(result: DbuResult) -> Integers:
 def dbu_method(result: DbuResult) -> str:
     settings = result.settings
     return (
-        f"{settings.iterations:,} iterations of UMAP on {umap_method(settings)} "
+        f"{settings.iterations:,} iterations of UMAP on {umap_method(settings.umap)} "
         f"and DBSCAN (eps {settings.eps:g}, {settings.min_points} points)"
     )

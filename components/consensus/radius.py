@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.consensus.dbu import DbuResult
-from components.captions import corrected_for_map, genes_used
-from components.chart import Chart
-from components.consensus.groups import dbu_method
-from components.theme import INK, MUTED, WARNING
+from renalmap.analysis.consensus.dbu import DbuResult
+from renalmap.components.captions import corrected_for_map, genes_used
+from renalmap.components.chart import Chart
+from renalmap.components.consensus.groups import dbu_method
+from renalmap.components.theme import INK, MUTED, WARNING
 
 HEIGHT = 270
 
@@ -88,7 +88,7 @@ def sweep_chart(result: DbuResult) -> Chart:
     )
     settings = result.settings
     method = (
-        f"Each map is of {genes_used(settings)}{corrected_for_map(settings)}, and DBSCAN needs {settings.min_points} "
+        f"Each map is of {genes_used(settings.umap)}{corrected_for_map(settings.umap.selection)}, and DBSCAN needs {settings.min_points} "
         f"points (seed {settings.seed})."
     )
     hint = "Click a cell to use it."

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.consensus.dbu import AMBIGUOUS, DbuResult
-from components.table import Table
+from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult
+from renalmap.components.table import Table
 
 
 def key_figures(result: DbuResult) -> list[tuple[str, str]]:

@@ -1,19 +1,19 @@
 """PCA and MDS of a cohort, before and after batch correction."""
 
-from typing import Literal
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
-from pydantic import BaseModel, Field
 
-from analysis.cohort.model import Cohort
-from analysis.cohort.projection import Projection
-from analysis.cohort.quality import QualityResult
-from analysis.wording import count
-from components.captions import corrected_for_map
-from components.chart import Chart
-from components.colouring import Colouring, by_class, by_study
-from components.scatter import plane_layout, sample_traces
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import Projection
+from renalmap.analysis.cohort.quality import QualityResult
+from renalmap.analysis.wording import count
+from renalmap.components.captions import corrected_for_map
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring, by_class, by_study
+from renalmap.components.outputs import Figures
+from renalmap.components.scatter import plane_layout, sample_traces
 
 _METHODS = {
     "PCA": ("Principal components", "PC"),
@@ -21,17 +21,11 @@ _METHODS = {
 }
 
 
-class ProjectionView(BaseModel):
-    projection: Literal["PCA", "MDS"] = Field(
-        "PCA", title="Projection", description="PCA keeps variance; MDS keeps correlation between samples."
-    )
-
-
-def projection_charts(result: QualityResult, cohort: Cohort, method: str) -> dict[str, Chart]:
+def projection_charts(result: QualityResult, cohort: Cohort, method: str) -> Figures:
     """Before and after, by study and by class. One study needs no correction, so it gets both methods."""
     if len(cohort.studies) < 2:
         return {
-            name.lower(): _chart(result, name, projection, by_class(cohort), name, "")
+            name.lower(): partial(_chart, result, name, projection, by_class(cohort), name, "")
             for name, projection in result.before.items()
         }
     stages = [
@@ -39,7 +33,8 @@ def projection_charts(result: QualityResult, cohort: Cohort, method: str) -> dic
         ("after", result.after, corrected_for_map(result.settings)),
     ]
     return {
-        f"{method.lower()}-{stage}-by-{colouring.name}": _chart(
+        f"{method.lower()}-{stage}-by-{colouring.name}": partial(
+            _chart,
             result,
             method,
             projections[method],

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.design import class_counts
-from analysis.cohort.model import SAMPLE_COLUMNS, Cohort
-from analysis.cohort.quality import OutliersResult
-from analysis.selection.subset import included
-from analysis.wording import count
-from components.table import Table
+from renalmap.analysis.cohort.design import class_counts
+from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
+from renalmap.analysis.cohort.quality import FEWEST_TO_JUDGE, OutliersResult
+from renalmap.analysis.selection.subset import included
+from renalmap.analysis.wording import count
+from renalmap.components.table import Table
 
 MOST_CELLS = 150_000  # of a wide sheet; an export of the cohort has all of it
 _HEADERS = {"label": "Class", "left_out": "Left out"}
@@ -54,9 +54,13 @@ def duplicates_table(cohort: Cohort) -> Table | None:
     )
 
 
-def outliers_table(result: OutliersResult, cohort: Cohort) -> Table | None:
+def outliers_table(result: OutliersResult, cohort: Cohort) -> Table | str:
     if result.table.empty:
-        return None
+        small = cohort.samples["study"].value_counts().min() < FEWEST_TO_JUDGE
+        return (
+            "No outlying samples were found."
+            + f" A study of under {FEWEST_TO_JUDGE} samples is not judged." * bool(small)
+        )
     return Table(
         result.table.assign(left_out=_left_out(cohort, pd.Index(result.table["sample"]))),
         f"Outlying samples: {len(result.table):,}",

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.embedding.grid import AXES, MIN_DISTS, NEIGHBOUR_COUNTS, SCORES, GridResult
-from components.captions import METRIC_NAMES, corrected_for_map
-from components.chart import Chart
-from components.colouring import Colouring
-from components.embedding.views import GridSheet
-from components.scatter import marker_size, sample_traces, tiled
-from components.strips import evenly_spaced
-from components.table import Table
-from components.theme import ACCENT, MUTED
+from renalmap.analysis.embedding.grid import AXES, MIN_DISTS, NEIGHBOUR_COUNTS, SCORES, GridResult
+from renalmap.analysis.embedding.settings import GridSheet
+from renalmap.components.captions import METRIC_NAMES, corrected_for_map
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.scatter import marker_size, sample_traces, tiled
+from renalmap.components.strips import evenly_spaced
+from renalmap.components.table import Table
+from renalmap.components.theme import ACCENT, MUTED
 
 MOST_POINTS_IN_A_TILE = 250
 SCORE_MEANINGS = {
@@ -61,7 +61,7 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         else ""
     )
     caption = (
-        f"UMAP on {possible.max():,} random genes{corrected_for_map(result.settings)}, "
+        f"UMAP on {possible.max():,} random genes{corrected_for_map(result.settings.selection)}, "
         f"{METRIC_NAMES[metric]} distance. The number on each map is {SCORE_MEANINGS[score]}; "
         f"the best of these is outlined.{thinned}"
     )

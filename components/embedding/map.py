@@ -2,17 +2,17 @@
 
 import plotly.graph_objects as go
 
-from analysis.embedding.map import MapResult
-from components.captions import umap_method
-from components.chart import Chart
-from components.colouring import Colouring
-from components.scatter import plane_layout, sample_traces
+from renalmap.analysis.embedding.map import MapResult
+from renalmap.components.captions import umap_method
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.scatter import plane_layout, sample_traces
 
 
 def map_caption(result: MapResult) -> str:
     settings = result.settings
     if settings.gene_count == result.gene_total:
-        settings = settings.model_copy(update={"gene_count": "all"})
+        settings = settings.changed(gene_count="all")
     return f"UMAP of {len(result.samples):,} samples on {umap_method(settings)}"
 
 

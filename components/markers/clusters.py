@@ -1,14 +1,14 @@
 """Clustered samples as a heatmap, with how far the clusters agree with the labels."""
 
-from analysis.cohort.model import Cohort
-from analysis.markers.clustering import Clusters
-from analysis.markers.views import HeatmapResult
-from analysis.wording import count
-from components.chart import Chart
-from components.colouring import Colouring, by_study
-from components.heatmap import heatmap_chart
-from components.markers.groups import group_colours
-from components.theme import INK, MUTED, NO_CATEGORY, RULE, category_colours
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.markers.clustering import Clusters
+from renalmap.analysis.markers.views import HeatmapResult
+from renalmap.analysis.wording import count
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring, by_study
+from renalmap.components.heatmap import heatmap_chart
+from renalmap.components.markers.groups import group_colours
+from renalmap.components.theme import INK, MUTED, NO_CATEGORY, RULE, category_colours
 
 
 def agreement_sentence(clusters: Clusters, *, circular: bool = False) -> str:

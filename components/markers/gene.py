@@ -3,14 +3,14 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.markers.views import GeneResult
-from components.chart import Chart
-from components.colouring import Colouring
-from components.markers.groups import group_colours
-from components.scatter import marker_size, sample_traces
-from components.table import Table
-from components.theme import ACCENT, INK, RULE, WARNING, escape, wrapped
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.markers.views import GeneResult
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.markers.groups import group_colours
+from renalmap.components.scatter import marker_size, sample_traces
+from renalmap.components.table import Table
+from renalmap.components.theme import ACCENT, INK, RULE, WARNING, escape, wrapped
 
 GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so few points hide each other
 SPREAD = 0.56

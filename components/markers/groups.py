@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from analysis.cohort.model import Cohort
-from analysis.markers.groups import DBU_GROUP
-from analysis.markers.settings import REST, ContrastSettings
-from analysis.wording import listing
-from components.captions import corrected
-from components.theme import CATEGORY_COLOURS, INK, category_colours, class_colours
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.markers.groups import DBU_GROUP
+from renalmap.analysis.markers.settings import REST, ContrastSettings
+from renalmap.analysis.wording import listing
+from renalmap.components.captions import corrected
+from renalmap.components.theme import CATEGORY_COLOURS, INK, category_colours, class_colours
 
 
 def group_colours(groups: Sequence[str], cohort: Cohort) -> dict[str, str]:
@@ -19,8 +19,10 @@ def group_colours(groups: Sequence[str], cohort: Cohort) -> dict[str, str]:
 
 
 def contrast_method(settings: ContrastSettings, cohort: Cohort) -> str:
-    several_studies = len(cohort.studies) > 1 and len(settings.studies) != 1
-    terms = ["study"] * (several_studies and settings.correction == "auto") + list(settings.covariates)
+    several_studies = len(cohort.studies) > 1 and len(settings.selection.studies) != 1
+    terms = ["study"] * (several_studies and settings.selection.correction == "auto") + list(
+        settings.covariates
+    )
     trend = " with a variance trend" if settings.trend == "on" else ""
     allowing = f", allowing for {listing(terms)}" if terms else ""
-    return f"moderated t-test{trend}{corrected(settings) if several_studies else ''}{allowing}"
+    return f"moderated t-test{trend}{corrected(settings.selection) if several_studies else ''}{allowing}"

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from analysis.genes.table import gene_table
-from analysis.markers.table import MarkersResult
-from components.markers.gene import SCORES
-from components.markers.volcano import MAX_P_ADJ, MIN_LOG_FC, stands_out
-from components.table import Table
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.markers.table import MarkersResult
+from renalmap.components.markers.gene import SCORES
+from renalmap.components.markers.volcano import MAX_P_ADJ, MIN_LOG_FC, stands_out
+from renalmap.components.table import Table
 
 GOOD_AUC = 0.9
 SHOWN = ["higher_in", "log_fc", "t", "p_adj", "auc", "cutpoint", *SCORES]
@@ -27,7 +27,7 @@ def key_figures(result: MarkersResult) -> list[tuple[str, str]]:
     ]
 
 
-def marker_table(result: MarkersResult) -> Table:
+def marker_listing(result: MarkersResult) -> Table:
     a, b = result.groups
     return Table(
         result.table[SHOWN].assign(other_names=_other_names(result.table.index)).reset_index(),

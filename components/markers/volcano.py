@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.arrays import Mask
-from analysis.cohort.model import Cohort
-from analysis.markers.table import MarkersResult
-from components.chart import AUTOMATIC_LABEL, Chart
-from components.legend import legend_keys
-from components.markers.groups import contrast_method, group_colours
-from components.theme import NO_CATEGORY, escape
+from renalmap.analysis.arrays import Mask
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.markers.table import MarkersResult
+from renalmap.components.chart import AUTOMATIC_LABEL, Chart
+from renalmap.components.legend import legend_keys
+from renalmap.components.markers.groups import contrast_method, group_colours
+from renalmap.components.theme import NO_CATEGORY, escape
 
 MAX_P_ADJ, MIN_LOG_FC = 0.05, 1
 CELLS = 130  # along each axis; one point to a cell looks the same and stays a light vector figure

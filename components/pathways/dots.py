@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
-from analysis.pathways.over_representation import OverRepresentationResult
-from analysis.pathways.side_by_side import SideBySideResult
-from components.chart import Chart
-from components.legend import UNCLICKABLE, legend_key, legend_keys
-from components.markers.groups import group_colours
-from components.pathways.labels import (
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.over_representation import OverRepresentationResult
+from renalmap.analysis.pathways.side_by_side import SideBySideResult
+from renalmap.components.chart import Chart
+from renalmap.components.legend import UNCLICKABLE, legend_key, legend_keys
+from renalmap.components.markers.groups import group_colours
+from renalmap.components.pathways.labels import (
     OPENS_PATHWAY,
     collection,
     gsea_method,
@@ -22,7 +22,7 @@ from components.pathways.labels import (
     p_meaning,
     plain_name,
 )
-from components.theme import ACCENT, CATEGORY_COLOURS, RULE, escape, wrapped
+from renalmap.components.theme import ACCENT, CATEGORY_COLOURS, RULE, escape, wrapped
 
 ROWS, SIDE_BY_SIDE_ROWS = 12, 16
 ROW_PIXELS, LINE_PIXELS, FRAME_PIXELS = 25, 11, 128  # a row, its name's second line, and the legend and axis
@@ -43,7 +43,9 @@ def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
         chosen = "On each side, the sets with the smallest p, none of which passes."
     else:
         by = (
-            "the largest NES among those that pass" if result.settings.null == "samples" else "the smallest p"
+            "the largest NES among those that pass"
+            if result.settings.sets.null == "samples"
+            else "the smallest p"
         )
         chosen = f"On each side, the sets with {by}."
     caption = (
@@ -78,7 +80,7 @@ def side_by_side_chart(result: SideBySideResult) -> Chart | str:
     keys = legend_keys({first: CATEGORY_COLOURS[0], second: CATEGORY_COLOURS[1]})
     caption = (
         f"The strongest sets of {first} and of {second}. Positive means higher in the group named first. "
-        f"{p_meaning(result.settings, result.descriptive)} {KEY} {gsea_method(result.settings)}."
+        f"{p_meaning(result.settings.enrichment, result.descriptive)} {KEY} {gsea_method(result.settings.enrichment)}."
     )
     return _chart(
         [joins, *dots, *keys], places, shown, "Enrichment (NES)", "Two contrasts side by side", caption
@@ -100,7 +102,7 @@ def over_representation_chart(result: OverRepresentationResult, cohort: Cohort) 
         {f"{name} ({result.list_sizes[name]:,})": colour for name, colour in zip(names, colours, strict=True)}
     )
     caption = (
-        f"The most over-represented {collection(result.settings)} sets. {list_method(result)} {KEY} The number "
+        f"The most over-represented {collection(result.settings.sets)} sets. {list_method(result)} {KEY} The number "
         "of genes in each list is in brackets."
     )
     return _chart(

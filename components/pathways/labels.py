@@ -6,12 +6,12 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
-from analysis.pathways.gene_sets import TITLES
-from analysis.pathways.over_representation import OverRepresentationResult
-from analysis.pathways.settings import EnrichmentSettings, GeneSetSettings
-from analysis.wording import count
-from components.theme import escape
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.gene_sets import TITLES
+from renalmap.analysis.pathways.over_representation import OverRepresentationResult
+from renalmap.analysis.pathways.settings import EnrichmentSettings, GeneSetSettings
+from renalmap.analysis.wording import count
+from renalmap.components.theme import escape
 
 STATISTICS = {"t": "moderated t", "log_fc": "log2 fold change"}
 NULLS = {"samples": "Samples", "genes": "Genes, as in the paper"}
@@ -39,15 +39,15 @@ def collection(settings: GeneSetSettings) -> str:
 
 def gsea_method(settings: EnrichmentSettings) -> str:
     return (
-        f"GSEA of {collection(settings)} sets with {settings.min_set_size} to {settings.max_set_size} measured "
+        f"GSEA of {collection(settings.sets)} sets with {settings.sets.min_set_size} to {settings.sets.max_set_size} measured "
         f"genes, ranked by {STATISTICS[settings.rank_by]} (seed {settings.seed})"
     )
 
 
 def p_meaning(settings: EnrichmentSettings, descriptive: bool) -> str:
     if descriptive:
-        return f"The p-values, from {settings.null}, only describe: these values made the groups."
-    if settings.null == "genes":
+        return f"The p-values, from {settings.sets.null}, only describe: these values made the groups."
+    if settings.sets.null == "genes":
         return "The p-values test genes, as in the paper."
     return "The p-values test samples."
 
@@ -64,12 +64,12 @@ def list_method(result: OverRepresentationResult) -> str:
 def headline(result: EnrichmentResult) -> tuple[str, str]:
     """The number to quote, and the rest of its sentence."""
     (a, b), nes = result.groups, result.significant()["nes"]
-    sets = count(len(result.table), f"{collection(result.settings)} set")
+    sets = count(len(result.table), f"{collection(result.settings.sets)} set")
     if result.descriptive:
         return "Descriptive only", f"for {a} against {b}. {DESCRIPTIVE}"
     if result.provisional:
         return "Counting", f"among {sets}. The smallest p-values are upper bounds until they are refined."
-    if result.settings.null == "genes":
+    if result.settings.sets.null == "genes":
         claim = f"at adjusted p < {SIGNIFICANT} for {a} against {b}, testing genes as in the paper"
     else:
         differ = "differs" if len(nes) == 1 else "differ"

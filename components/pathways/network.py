@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
-from analysis.pathways.network import pathway_network
-from components.chart import Chart
-from components.legend import legend_keys
-from components.markers.groups import group_colours
-from components.pathways.labels import OPENS_PATHWAY, gsea_method, hover_texts, p_meaning, plain_name
-from components.theme import FAINT, RULE, wrapped
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.network import pathway_network
+from renalmap.components.chart import Chart
+from renalmap.components.legend import legend_keys
+from renalmap.components.markers.groups import group_colours
+from renalmap.components.pathways.labels import OPENS_PATHWAY, gsea_method, hover_texts, p_meaning, plain_name
+from renalmap.components.theme import FAINT, RULE, wrapped
 
 COLUMNS, ROW_PIXELS, RINGLESS_ROW_PIXELS = 3, 170, 100
 RING = np.array([0.29, 0.24])  # its radii, as shares of a cell's width and height

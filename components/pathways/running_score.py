@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.arrays import Floats, Integers
-from analysis.cohort.model import Cohort
-from analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
-from components.chart import Chart
-from components.markers.groups import group_colours
-from components.pathways.labels import STATISTICS, gsea_method, p_meaning, plain_name
-from components.theme import FAINT, INK, RULE, escape, translucent, wrapped
+from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
+from renalmap.components.chart import Chart
+from renalmap.components.markers.groups import group_colours
+from renalmap.components.pathways.labels import STATISTICS, gsea_method, p_meaning, plain_name
+from renalmap.components.theme import FAINT, INK, RULE, escape, translucent, wrapped
 
 RANKING_POINTS = 400
 

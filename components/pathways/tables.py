@@ -1,10 +1,10 @@
 """The tables of pathways."""
 
-from analysis.pathways.enrichment import MIXED, EnrichmentResult
-from analysis.pathways.over_representation import OverRepresentationResult
-from analysis.pathways.tail import SMALLEST_P
-from components.pathways.labels import collection, gsea_method, list_method, p_meaning
-from components.table import Table
+from renalmap.analysis.pathways.enrichment import MIXED, EnrichmentResult
+from renalmap.analysis.pathways.over_representation import OverRepresentationResult
+from renalmap.analysis.pathways.tail import SMALLEST_P
+from renalmap.components.pathways.labels import collection, gsea_method, list_method, p_meaning
+from renalmap.components.table import Table
 
 _HEADERS = {
     "es": "ES",
@@ -18,7 +18,7 @@ _SHOWN = ["direction", "size", "es", "nes", "p", "p_adj", "p_genes", "leading_ed
 
 
 def enrichment_table(result: EnrichmentResult) -> Table:
-    if result.settings.null == "genes":
+    if result.settings.sets.null == "genes":
         columns = [column for column in _SHOWN if column != "p_genes"]
         key = f"Smallest p first; {SMALLEST_P:g} means that or less."
     else:
@@ -46,7 +46,7 @@ def over_representation_table(result: OverRepresentationResult) -> Table | None:
             [*result.table.columns.drop(["p_genes", "genes"]), *["p_genes"] * result.tests_samples, "genes"]
         ],
         "Pathways that hold listed genes",
-        f"{list_method(result)} Each list is adjusted over all {collection(result.settings)} sets tested.",
+        f"{list_method(result)} Each list is adjusted over all {collection(result.settings.sets)} sets tested.",
         headers=_HEADERS,
         wide=("pathway", "genes"),
     )

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from components.table import Table
+from renalmap.components.table import Table
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SMALLEST_PLAIN = 0.001

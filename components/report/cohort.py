@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.cohort.design import class_counts, confounding
-from analysis.cohort.labels import RENAL_NAMES
-from analysis.cohort.model import Cohort
-from analysis.cohort.quality import QualityResult
-from analysis.selection.prepare import DESCRIPTIONS
-from analysis.selection.subset import selection_caveats
-from analysis.settings import Selection
-from analysis.wording import count, listing
-from components.data.projection import projection_charts
-from components.data.tables import design_table, duplicates_table
-from components.report.document import Excerpt, Figure, Finding, in_pairs
+from renalmap.analysis.cohort.design import class_counts, confounding
+from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.quality import QualityResult
+from renalmap.analysis.selection.prepare import DESCRIPTIONS
+from renalmap.analysis.selection.subset import selection_caveats
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.wording import count, listing
+from renalmap.components.data.tables import design_table, duplicates_table
+from renalmap.components.outputs import Outputs
+from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
 
 MOST_DUPLICATES = 15
 
@@ -39,8 +39,8 @@ def samples(whole: Cohort, selected: Cohort, others: Sequence[Cohort]) -> Findin
     )
 
 
-def correction(result: QualityResult, cohort: Cohort) -> Finding:
-    charts = list(projection_charts(result, cohort, "PCA").values())
+def correction(shown: Outputs[QualityResult], cohort: Cohort) -> Finding:
+    result, charts = shown.result, [draw() for draw in shown.figures.values()]
     if len(cohort.studies) < 2:
         summary = "The samples are from one study, so there is no batch to correct."
         return Finding(
@@ -52,7 +52,7 @@ def correction(result: QualityResult, cohort: Cohort) -> Finding:
     summary = f"The {len(cohort.studies)} studies were {DESCRIPTIONS[result.settings.correction]}."
     return Finding(
         summary,
-        [Figure("correction", "Studies and classes on the first principal components", in_pairs(charts))],
+        [Figure("correction", "Studies and classes before and after correction", in_pairs(charts))],
         result.caveats,
         method=f"For the maps, the consensus and the clustering, the studies were {_how(result.settings)}.",
         is_main=False,

@@ -5,11 +5,11 @@ from itertools import groupby
 
 import pandas as pd
 
-from analysis.reproduction.papers import Paper
-from analysis.reproduction.rows import NOT_GIVEN, Row, Share, Value
-from components.report.cells import number_text
-from components.report.document import Excerpt, Finding
-from components.table import Table
+from renalmap.analysis.reproduction.papers import Paper
+from renalmap.analysis.reproduction.rows import NOT_GIVEN, Row, Share, Value
+from renalmap.components.report.cells import number_text
+from renalmap.components.report.document import Excerpt, Finding
+from renalmap.components.table import Table
 
 NOTHING = "–"
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from components.chart import Chart
-from components.table import Table
+from renalmap.components.chart import Chart
+from renalmap.components.table import Table
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Figure:
 
     name: str
     title: str
-    rows: Sequence[Sequence[Chart | str]]
+    rows: Sequence[Sequence[Chart | str | None]]
 
     @property
     def contents(self) -> Sequence[object]:
@@ -53,7 +53,7 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Part:
+class Division:
     title: str
     chapters: Sequence[Chapter]
 
@@ -63,13 +63,13 @@ class Document:
     title: str
     subtitle: str
     simulated: bool
-    parts: Sequence[Part]
+    parts: Sequence[Division]
     command: str
     software: str
     references: Sequence[str]
 
 
-def in_pairs(charts: Sequence[Chart | str]) -> list[Sequence[Chart | str]]:
+def in_pairs(charts: Sequence[Chart | str | None]) -> list[Sequence[Chart | str]]:
     """Rows of two; an odd panel at the end spans the page."""
     drawn = [chart for chart in charts if isinstance(chart, Chart)]
     reasons = [[chart] for chart in charts if isinstance(chart, str)]

@@ -8,11 +8,11 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from components.print_options import DOUBLE_COLUMN
-from components.printing import MM_PER_PIXEL
-from components.report.cells import column_texts, is_numeric
-from components.report.numbering import Numbered, NumberedFigure, NumberedTable
-from components.theme import GRAPH_CONFIG
+from renalmap.components.print_options import DOUBLE_COLUMN
+from renalmap.components.printing import MM_PER_PIXEL
+from renalmap.components.report.cells import column_texts, is_numeric
+from renalmap.components.report.numbering import Numbered, NumberedFigure, NumberedTable
+from renalmap.components.theme import GRAPH_CONFIG
 
 CSS_PIXELS_PER_MM = 96 / 25.4
 MOST_LETTERS_UNBROKEN = 32
@@ -20,7 +20,7 @@ MOST_LETTERS_UNBROKEN = 32
 _CONFIG = GRAPH_CONFIG | {"modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
 
 _templates = Environment(
-    loader=PackageLoader("components.report"),
+    loader=PackageLoader("renalmap.components.report"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

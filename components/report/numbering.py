@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from string import ascii_uppercase
 
-from components.chart import Chart
-from components.report.document import Chapter, Document, Excerpt, Figure, Finding
-from components.table import Table
+from renalmap.components.chart import Chart
+from renalmap.components.report.document import Chapter, Document, Excerpt, Figure, Finding
+from renalmap.components.table import Table
 
 
 @dataclass(frozen=True)

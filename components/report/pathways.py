@@ -2,30 +2,39 @@
 
 from dataclasses import replace
 
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
-from analysis.pathways.settings import EnrichmentSettings
-from analysis.pathways.side_by_side import SideBySideResult
-from components.chart import Chart
-from components.pathways.charts import pathway_charts
-from components.pathways.dots import side_by_side_chart
-from components.pathways.labels import DESCRIPTIVE, collection, gsea_method, headline, p_meaning, plain_name
-from components.pathways.tables import enrichment_table
-from components.report.document import Excerpt, Figure, Finding
-from components.table import Table
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.over_representation import OverRepresentationResult
+from renalmap.analysis.pathways.settings import EnrichmentSettings
+from renalmap.analysis.pathways.side_by_side import SideBySideResult
+from renalmap.analysis.wording import count, listing
+from renalmap.components.chart import Chart
+from renalmap.components.outputs import Outputs
+from renalmap.components.pathways.labels import (
+    DESCRIPTIVE,
+    collection,
+    gsea_method,
+    list_method,
+    p_meaning,
+    plain_name,
+)
+from renalmap.components.report.document import Excerpt, Figure, Finding
+from renalmap.components.table import Table
 
 STRONGEST_SETS = 12
 
 
-def enrichment(result: EnrichmentResult, cohort: Cohort) -> Finding:
-    charts = pathway_charts(result, cohort)
+def enrichment(shown: Outputs[EnrichmentResult]) -> Finding:
+    result, table = shown.result, shown.listing("pathways")
+    assert isinstance(table, Table)
     return Finding(
-        " ".join(headline(result)) + _strongest(result),
+        " ".join(shown.headline[0]) + _strongest(result),
         [
-            Figure("pathways", "Gene set enrichment", [[charts["nes"]], [charts["running_score"]]]),
-            Figure("network", "Pathways that share genes", [[charts["network"]]]),
-            Excerpt("pathways", replace(enrichment_table(result), hidden=("leading_edge",)), STRONGEST_SETS),
+            Figure(
+                "pathways", "Gene set enrichment", [[shown.figure("nes")], [shown.figure("running_score")]]
+            ),
+            Figure("network", "Pathways that share genes", [[shown.figure("network")]]),
+            Excerpt("pathways", replace(table, hidden=("leading_edge",)), STRONGEST_SETS),
         ],
         result.caveats,
         method=f"Preranked {gsea_method(result.settings)}. Scores were normalised by {result.settings.permutations:,} "
@@ -34,7 +43,7 @@ def enrichment(result: EnrichmentResult, cohort: Cohort) -> Finding:
 
 
 def _test_method(settings: EnrichmentSettings) -> str:
-    if settings.null == "genes":
+    if settings.sets.null == "genes":
         return (
             "Each p compares a set with random sets of genes, small ones by adaptive multilevel splitting. All "
             "were adjusted by Benjamini and Hochberg's method."
@@ -54,8 +63,25 @@ def _strongest(result: EnrichmentResult) -> str:
     return f" The strongest is {plain_name(significant.index[0])}, higher in {higher_in}."
 
 
-def both(result: SideBySideResult) -> Finding:
-    chart = side_by_side_chart(result)
+def gene_list(shown: Outputs[OverRepresentationResult]) -> Finding:
+    result = shown.result
+    passed = result.table["pathway"][result.table["p_adj"] < SIGNIFICANT].map(plain_name)
+    return Finding(
+        f"The list's {count(sum(result.list_sizes.values()), 'measured gene')} are over-represented in "
+        f"{count(len(passed), 'set')} at adjusted p < {SIGNIFICANT}"
+        + f": {listing(passed, 3)}" * bool(len(passed))
+        + ".",
+        [
+            Figure("gene-list", "Over-representation", [[shown.figure("over_representation")]]),
+            Excerpt("gene-list", shown.listing("lists"), STRONGEST_SETS),
+        ],
+        shown.caveats,
+        method=list_method(result),
+    )
+
+
+def both(shown: Outputs[SideBySideResult]) -> Finding:
+    result, chart = shown.result, shown.figure("side_by_side")
     if not isinstance(chart, Chart):
         raise UserError(chart)
     first, second = ("{} against {}".format(*groups) for groups in result.contrasts)
@@ -68,20 +94,20 @@ def both(result: SideBySideResult) -> Finding:
     table = Table(
         result.table[["size", *headers]].reset_index(),
         "Pathways of two contrasts",
-        f"Strongest for {first} first. {p_meaning(result.settings, result.descriptive)}",
+        f"Strongest for {first} first. {p_meaning(result.settings.enrichment, result.descriptive)}",
         headers,
         wide=("pathway",),
     )
     counts = (
-        f"Of {len(differ):,} {collection(result.settings)} sets, {differ['p_adj_1'].sum():,} pass for {first}, "
+        f"Of {len(differ):,} {collection(result.settings.enrichment.sets)} sets, {differ['p_adj_1'].sum():,} pass for {first}, "
         f"{differ['p_adj_2'].sum():,} for {second}, and {differ.all(axis=1).sum():,} for both. "
-        f"{p_meaning(result.settings, result.descriptive)}"
+        f"{p_meaning(result.settings.enrichment, result.descriptive)}"
     )
     return Finding(
         f"{first} is shown beside {second}. {DESCRIPTIVE}" if result.descriptive else counts,
         [Figure("two-contrasts", chart.title, [[chart]]), Excerpt("two-contrasts", table, STRONGEST_SETS)],
         result.caveats,
-        method=f"{gsea_method(result.settings)} was run for {first} and for {second}, each adjusted by itself. "
-        f"{_test_method(result.settings)}",
+        method=f"{gsea_method(result.settings.enrichment)} was run for {first} and for {second}, each adjusted by itself. "
+        f"{_test_method(result.settings.enrichment)}",
         is_main=False,
     )

@@ -2,35 +2,26 @@
 
 from dataclasses import replace
 
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.markers.settings import PAPER_GROUPS
-from analysis.markers.table import MarkersResult
-from analysis.markers.views import GeneResult
-from analysis.reproduction.rows import Attempt
-from analysis.signature.accuracy import Accuracy
-from analysis.signature.external import AccuracyResult
-from analysis.signature.selection import SignatureResult
-from analysis.signature.trial import PAN_RENAL_CLASS
-from analysis.signature.validation import ClusterValidation, DbuValidation
-from analysis.wording import count, listing
-from components.chart import Chart
-from components.consensus.groups import dbu_method
-from components.markers import table as marker_tables
-from components.markers.gene import dot_chart, roc_chart
-from components.markers.groups import contrast_method
-from components.markers.volcano import MAX_P_ADJ, volcano_chart
-from components.report.document import Excerpt, Figure, Finding, in_pairs
-from components.signature.accuracy import accuracy_figure, accuracy_sentence, scores_table
-from components.signature.funnel import (
-    accuracy_chart,
-    cogs_table,
-    funnel_chart,
-    key_figures,
-    signature_table,
-)
-from components.signature.validation import cluster_charts, dbu_charts
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.markers.settings import PAPER_GROUPS
+from renalmap.analysis.markers.table import MarkersResult
+from renalmap.analysis.markers.views import GeneResult
+from renalmap.analysis.reproduction.rows import Attempt
+from renalmap.analysis.signature.accuracy import Accuracy
+from renalmap.analysis.signature.external import AccuracyResult
+from renalmap.analysis.signature.selection import SignatureResult
+from renalmap.analysis.signature.trial import PAN_RENAL_CLASS
+from renalmap.analysis.signature.validation import ClusterValidation, DbuValidation
+from renalmap.analysis.wording import count, listing
+from renalmap.components.chart import Chart
+from renalmap.components.consensus.groups import dbu_method
+from renalmap.components.markers.groups import contrast_method
+from renalmap.components.markers.volcano import MAX_P_ADJ
+from renalmap.components.outputs import Outputs
+from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
+from renalmap.components.signature.accuracy import accuracy_figure, accuracy_sentence
 
 STRONGEST_MARKERS, PANEL_PIXELS = 10, 300
 RULE = (
@@ -39,9 +30,9 @@ RULE = (
 )
 
 
-def markers(result: MarkersResult, gene: GeneResult, cohort: Cohort) -> Finding:
-    table = result.table
-    closer = _low(dot_chart(gene, cohort), roc_chart(gene))
+def markers(shown: Outputs[MarkersResult], gene: Outputs[GeneResult], cohort: Cohort) -> Finding:
+    result, table = shown.result, shown.result.table
+    closer = _low(gene.figure("gene"), gene.figure("roc"))
     return Finding(
         f"{(table['p_adj'] < MAX_P_ADJ).sum():,} of {count(len(table), 'gene')} differ between "
         f"{listing(result.groups)} at adjusted p < {MAX_P_ADJ}. The largest t belong to {listing(table.index[:4])}.",
@@ -49,33 +40,34 @@ def markers(result: MarkersResult, gene: GeneResult, cohort: Cohort) -> Finding:
             Figure(
                 "markers",
                 "Markers of {} against {}".format(*result.groups),
-                [[volcano_chart(result, cohort)], closer],
+                [[shown.figure("volcano")], closer],
             ),
-            Excerpt("markers", marker_tables.marker_table(result), STRONGEST_MARKERS),
+            Excerpt("markers", shown.listing("markers"), STRONGEST_MARKERS),
         ],
-        result.caveats + gene.caveats,
+        [*shown.caveats, *gene.caveats],
         method=f"{result.groups[0]} ({result.sizes[0]:,} samples) was compared with {result.groups[1]} "
         f"({result.sizes[1]:,}) by a {contrast_method(result.settings, cohort)}, with the Benjamini-Hochberg "
         "adjustment. Each gene's cut is the one that maximises sensitivity plus specificity.",
-        key_figures=marker_tables.key_figures(result),
+        key_figures=shown.headline,
     )
 
 
-def funnel(result: SignatureResult, accuracy: AccuracyResult) -> Finding:
+def funnel(shown: Outputs[SignatureResult], quoted: Outputs[AccuracyResult]) -> Finding:
+    result, accuracy = shown.result, quoted.result
     if result.table.empty:
         raise UserError(result.why_empty or "Every gene that passes the funnel is dropped.")
     settings = result.settings
-    charts = _low(funnel_chart(result), accuracy_chart(result))
-    about_cogs = result.tests_cogs and set(result.groups) == set(PAPER_GROUPS)
+    charts = _low(shown.figure("funnel"), shown.figure("accuracy"))
+    about_cogs = set(result.groups) == set(PAPER_GROUPS)
     by_hand = {"Pinned": settings.pin, "Dropped": settings.drop}
     return Finding(
         f"{accuracy_sentence(accuracy.headline, accuracy.name)} The funnel chooses "
         f"{count(len(result.table), 'gene')} for {result.groups[0]} against {result.groups[1]}.",
         [
             Figure("signature", "Choosing the signature", [charts]),
-            Excerpt("accuracy", scores_table([*accuracy.external, accuracy.home])),
-            Excerpt("signature", signature_table(result)),
-            Excerpt("cogs", cogs_table(result) if about_cogs else None),
+            Excerpt("accuracy", quoted.listing("scores")),
+            Excerpt("signature", shown.listing("signature")),
+            Excerpt("cogs", shown.listing("cogs") if about_cogs else None),
         ],
         [*filter(None, [result.why_empty]), *result.caveats],
         method=f"Genes had to pass these thresholds in turn: {'; '.join(result.funnel['step'][1:-1])}. Up to "
@@ -84,14 +76,14 @@ def funnel(result: SignatureResult, accuracy: AccuracyResult) -> Finding:
         + f"{RULE} Held-out accuracy is from {result.fold_count}-fold cross-validation "
         f"(seed {settings.seed}) that repeats every step in each fold and never splits a specimen or patient. "
         "Intervals are Wilson's, and Newcombe's for the AUC.",
-        key_figures=[accuracy_figure(accuracy.headline, accuracy.name), *key_figures(result)],
+        key_figures=[*quoted.headline, *shown.headline],
     )
 
 
 def trial(
     accuracy: Accuracy | None,
-    clustered: Attempt[ClusterValidation],
-    voted: Attempt[DbuValidation],
+    clustered: Attempt[Outputs[ClusterValidation]],
+    voted: Attempt[Outputs[DbuValidation]],
     cohort: Cohort,
     name: str,
 ) -> Finding:
@@ -114,10 +106,11 @@ def trial(
     )
 
 
-def _clustering(clustered: ClusterValidation, voted: Attempt[DbuValidation], cohort: Cohort) -> Finding:
-    name, charts = clustered.signature.name, cluster_charts(clustered, cohort)
-    caveats = list(clustered.caveats)
-    maps = [replace(charts["map"], height=PANEL_PIXELS)]
+def _clustering(
+    shown: Outputs[ClusterValidation], voted: Attempt[Outputs[DbuValidation]], cohort: Cohort
+) -> Finding:
+    clustered, caveats, maps = shown.result, list(shown.caveats), [shown.figure("map")]
+    name = clustered.signature.name
     method = (
         f"The {len(clustered.clusters.samples):,} samples were clustered on z-scores of "
         f"{count(clustered.clusters.gene_count, 'gene')} by uncentred correlation with average linkage, "
@@ -127,26 +120,25 @@ def _clustering(clustered: ClusterValidation, voted: Attempt[DbuValidation], coh
     if isinstance(voted, UserError):
         caveats.append(f"DBU was not run. {voted}")
     else:
-        maps += dbu_charts(voted, cohort).values()
-        maps[0] = replace(maps[0], height=maps[1].height)
+        maps += [draw() for draw in voted.figures.values()]
         caveats += voted.caveats
-        method += f" DBU ran {dbu_method(voted.dbu)}."
-        summary += _voting_sentences(voted)
+        method += f" DBU ran {dbu_method(voted.result.dbu)}."
+        summary += _voting_sentences(voted.result)
     if clustered.circular:
         summary.append("This is circular: these samples' labels chose the genes.")
     return Finding(
         " ".join(summary),
         [
-            Figure("heatmap", f"{cohort.name} clustered on {name}", [[charts["heatmap"]]]),
-            Figure("maps", f"{cohort.name} mapped on {name}", in_pairs(maps)),
+            Figure("heatmap", f"{cohort.name} clustered on {name}", [[shown.figure("heatmap")]]),
+            Figure("maps", f"{cohort.name} mapped on {name}", in_pairs(_low(*maps))),
         ],
         caveats,
         method,
     )
 
 
-def _low(*charts: Chart | str) -> list[Chart | str]:
-    return [chart if isinstance(chart, str) else replace(chart, height=PANEL_PIXELS) for chart in charts]
+def _low(*charts: Chart | str | None) -> list[Chart | str | None]:
+    return [replace(chart, height=PANEL_PIXELS) if isinstance(chart, Chart) else chart for chart in charts]
 
 
 def _clustering_sentence(result: ClusterValidation) -> str:

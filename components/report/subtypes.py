@@ -2,22 +2,17 @@
 
 import pandas as pd
 
-from analysis.cohort.labels import in_class_order
-from analysis.cohort.model import Cohort
-from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.screening import MOST_STUDY_SHARE
-from analysis.subtypes.settings import Predictor
-from analysis.wording import count, listing
-from components.captions import corrected
-from components.chart import Chart
-from components.colouring import by_class, by_study
-from components.report.cells import share_text
-from components.report.document import Excerpt, Figure, Finding, in_pairs
-from components.subtypes.accuracy import accuracy_chart, scheme_confusion
-from components.subtypes.charts import node_charts, subtype_tables
-from components.subtypes.studies import mds_chart, study_dendrogram
-from components.subtypes.tree import tree_chart
-from components.subtypes.words import (
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.subtypes.result import SubtypesResult
+from renalmap.analysis.subtypes.screening import MOST_STUDY_SHARE
+from renalmap.analysis.subtypes.settings import Predictor
+from renalmap.analysis.wording import count, listing
+from renalmap.components.captions import corrected
+from renalmap.components.chart import Chart
+from renalmap.components.outputs import Outputs
+from renalmap.components.report.cells import share_text
+from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
+from renalmap.components.subtypes.words import (
     NO_SCORE,
     SCHEME_NAMES,
     cohort_scores,
@@ -27,24 +22,26 @@ from components.subtypes.words import (
     scheme_phrase,
     shown_scores,
 )
-from components.table import Table
-from components.theme import class_colours
+from renalmap.components.table import Table
 
-PREDICTOR: Predictor = "centroid"
 MOST_DENDROGRAMS, MOST_NODES_DRAWN, MOST_MISTAKES = 6, 6, 25
 
 
-def studies(result: SubtypesResult, cohort: Cohort) -> Finding:
-    sizes = result.samples["study"].value_counts()
-    colourings = [*[by_study(cohort)] * (len(sizes) > 1), by_class(cohort)]
-    largest = [each for each in result.clusterings if each.study in sizes.index[:MOST_DENDROGRAMS]]
-    dendrograms = [study_dendrogram(result, clustering, cohort) for clustering in largest]
+def studies(shown: Outputs[SubtypesResult]) -> Finding:
+    result, sizes = shown.result, shown.result.samples["study"].value_counts()
+    scalings = [shown.figure(key) for key in ("mds-study", "mds-class")[len(sizes) == 1 :]]
+    largest = [
+        number
+        for number, each in enumerate(result.clusterings, 1)
+        if each.study in sizes.index[:MOST_DENDROGRAMS]
+    ]
+    dendrograms = [shown.figure(f"dendrogram-{number}") for number in largest]
     cut = [f"Only the {len(largest)} largest studies are drawn."] * (len(largest) < len(result.clusterings))
     return Finding(
         f"The {len(result.samples):,} labelled samples are scaled together without correction, and each study is "
         "clustered by itself.",
         [
-            Figure("scaling", "Multidimensional scaling", [[mds_chart(result, each) for each in colourings]]),
+            Figure("scaling", "Multidimensional scaling", [scalings]),
             Figure("dendrograms", "Hierarchical clustering within studies", in_pairs(dendrograms)),
         ],
         cut,
@@ -52,20 +49,19 @@ def studies(result: SubtypesResult, cohort: Cohort) -> Finding:
     )
 
 
-def tree(result: SubtypesResult, cohort: Cohort) -> Finding:
-    nodes, settings = result.nodes, result.settings
-    exhibits: list[Figure | Excerpt] = [
-        Figure("tree", "The tree of signatures", [[tree_chart(result, class_colours(cohort), PREDICTOR)]])
-    ]
-    for number, node in enumerate(nodes[:MOST_NODES_DRAWN], 1):
-        charts = node_charts(result, node, cohort)
-        # Why a step was skipped is among the caveats.
-        narrowing = [chart for name in ("steps", "integrative") if isinstance(chart := charts[name], Chart)]
-        exhibits.append(
-            Figure(f"node-{number}", f"Node {number}: {node.split.name}", [narrowing, [charts["heatmap"]]])
+def tree(shown: Outputs[SubtypesResult]) -> Finding:
+    result, nodes, settings = shown.result, shown.result.nodes, shown.result.settings
+    exhibits: list[Figure | Excerpt] = [Figure("tree", "The tree of signatures", [[shown.figure("tree")]])]
+    drawn = [number for number in range(1, len(nodes) + 1) if f"node-{number}-steps" in shown.figures]
+    for number in drawn[:MOST_NODES_DRAWN]:
+        *narrowing, heatmap = (
+            shown.figure(f"node-{number}-{key}") for key in ("steps", "integrative", "heatmap")
         )
-    cut = [f"Only the first {MOST_NODES_DRAWN} nodes are drawn."] * (len(nodes) > MOST_NODES_DRAWN)
-    correction = corrected(settings) or ", with no batch correction"
+        # Why a step was skipped is among the caveats.
+        rows: list[list[Chart | str | None]] = [[chart for chart in narrowing if isinstance(chart, Chart)], [heatmap]]
+        exhibits.append(Figure(f"node-{number}", f"Node {number}: {nodes[number - 1].split.name}", rows))
+    cut = [f"Only the first {MOST_NODES_DRAWN} nodes are drawn."] * (len(drawn) > MOST_NODES_DRAWN)
+    correction = corrected(settings.selection) or ", with no batch correction"
     filtering = "study" if settings.filter_studies == "all" else "study that holds both sides"
     return Finding(
         f"The tree has {count(len(nodes), 'node')} of {len(nodes[0].genes)} genes: "
@@ -83,30 +79,29 @@ def tree(result: SubtypesResult, cohort: Cohort) -> Finding:
     )
 
 
-def accuracy(result: SubtypesResult, *, simulated: bool) -> Finding:
-    settings, tables = result.settings, subtype_tables(result, PREDICTOR, simulated=simulated)
-    scheme = quoted_scheme(result, PREDICTOR)
-    confusions = {each: scheme_confusion(result, each, PREDICTOR) for each in SCHEME_NAMES}
+def accuracy(shown: Outputs[SubtypesResult], predictor: Predictor) -> Finding:
+    result, settings = shown.result, shown.result.settings
+    scheme = quoted_scheme(result, predictor)
+    confusions = {each: shown.figure(f"confusion-{each}") for each in SCHEME_NAMES}
     quoted = [confusions.pop(scheme)] if scheme else []
-    others = [
-        each for each in (*confusions.values(), accuracy_chart(result, PREDICTOR)) if isinstance(each, Chart)
-    ]
-    tables = {name: table for name, table in tables.items() if table != NO_SCORE}
+    others = [each for each in (*confusions.values(), shown.figure("accuracy")) if isinstance(each, Chart)]
+    keys = ("external", "mistakes", "table-2", "table-3", "nodes")
+    tables = {key: table for key in keys if (table := shown.listing(key)) != NO_SCORE}
     return Finding(
-        _accuracy_summary(result),
+        _accuracy_summary(result, predictor),
         [
             Excerpt("external-cohorts", tables.get("external")),
             Figure("accuracy", "Held-out calls", [quoted]),
             Excerpt("mistakes", tables.get("mistakes"), MOST_MISTAKES),
         ],
         result.caveats,
-        method=f"{method(result, PREDICTOR)} made the calls shown. The Bayesian compound covariate predictor, "
-        f"with no call under a posterior of {settings.min_posterior:g}, was tested too, and both with "
+        method=f"{method(result, predictor)} made the calls shown. Both nearest centroid and the Bayesian compound covariate "
+        f"predictor (no call under a posterior of {settings.min_posterior:g}) were tested, with "
         f"{listing(settings.sizes)} genes. A sample is "
         f"wrong if any step is. Cross-validation (seed {settings.seed}) repeats every step from the filter on in each "
         "fold. For another cohort the tree is refitted on the shared genes, and repeats of training specimens "
         "are not scored.",
-        key_figures=[headline(result, PREDICTOR)],
+        key_figures=shown.headline,
         folded=[
             Figure("other-accuracies", "Held-out calls by scheme and class", in_pairs(others)),
             Excerpt("correct-by-class", tables.get("table-2")),
@@ -116,13 +111,13 @@ def accuracy(result: SubtypesResult, *, simulated: bool) -> Finding:
     )
 
 
-def _accuracy_summary(result: SubtypesResult) -> str:
-    classes, scheme = listing(in_class_order(result.samples["label"])), quoted_scheme(result, PREDICTOR)
+def _accuracy_summary(result: SubtypesResult, predictor: Predictor) -> str:
+    classes, scheme = listing(in_class_order(result.samples["label"])), quoted_scheme(result, predictor)
     if scheme is None:
-        return f"The accuracy of a tree for {classes} cannot be measured. {headline(result, PREDICTOR)[1]}"
-    row = shown_scores(result, PREDICTOR).to_dict("index")[scheme]
+        return f"The accuracy of a tree for {classes} cannot be measured. {headline(result, predictor)[1]}"
+    row = shown_scores(result, predictor).to_dict("index")[scheme]
     only = f", scoring only {listing(row['classes'])}" * (listing(row["classes"]) != classes)
-    cohorts = cohort_scores(result, PREDICTOR)
+    cohorts = cohort_scores(result, predictor)
     each = f" By cohort, {'; '.join(cohorts)}." * (len(cohorts) > 1)
     score = share_text(row["correct"], row["n"])
     return f"A tree for {classes} calls {score} right {scheme_phrase(result, scheme)}{only}.{each}"

@@ -3,10 +3,10 @@
 import pandas as pd
 from dash import html
 
-from analysis.signature.accuracy import SCORES, Accuracy
-from analysis.signature.external import AccuracyResult
-from analysis.wording import count
-from components.table import Table
+from renalmap.analysis.signature.accuracy import SCORES, Accuracy
+from renalmap.analysis.signature.external import AccuracyResult
+from renalmap.analysis.wording import count
+from renalmap.components.table import Table
 
 SCORE_NAMES = {
     "accuracy": "Accuracy",

@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import html
 
-from analysis.cohort.model import Cohort
-from analysis.signature.selection import SignatureResult
-from components.markers.groups import group_colours
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.signature.selection import SignatureResult
+from renalmap.components.markers.groups import group_colours
 
 
 def gene_chips(result: SignatureResult, cohort: Cohort) -> html.Div:

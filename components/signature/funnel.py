@@ -3,13 +3,13 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from analysis.signature.selection import SignatureResult
-from analysis.wording import count
-from components.chart import Chart
-from components.markers.gene import SCORES
-from components.markers.table import HEADERS, SHOWN
-from components.table import Table
-from components.theme import ACCENT, MUTED, RULE, WARNING, translucent
+from renalmap.analysis.signature.selection import SignatureResult
+from renalmap.analysis.wording import count
+from renalmap.components.chart import Chart
+from renalmap.components.markers.gene import SCORES
+from renalmap.components.markers.table import HEADERS, SHOWN
+from renalmap.components.table import Table
+from renalmap.components.theme import ACCENT, MUTED, RULE, WARNING, translucent
 
 
 def key_figures(result: SignatureResult) -> list[tuple[str, str]]:

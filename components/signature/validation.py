@@ -1,16 +1,18 @@
 """The paper's clustering on a signature, as figures and as sentences."""
 
 from dataclasses import replace
+from functools import partial
 
-from analysis.cohort.model import Cohort
-from analysis.signature.validation import ClusterValidation, DbuValidation, PanRenal
-from analysis.wording import count
-from components.captions import circularity
-from components.chart import Chart
-from components.colouring import by_class
-from components.consensus.alluvial import alluvial_chart
-from components.embedding.map import map_chart
-from components.markers.clusters import clusters_chart
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.signature.validation import ClusterValidation, DbuValidation, PanRenal
+from renalmap.analysis.wording import count
+from renalmap.components.captions import circularity
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import by_class
+from renalmap.components.consensus.alluvial import alluvial_chart
+from renalmap.components.embedding.map import map_chart
+from renalmap.components.markers.clusters import clusters_chart
+from renalmap.components.outputs import Figures
 
 
 def cluster_figures(result: ClusterValidation) -> list[tuple[str, str]]:
@@ -38,21 +40,23 @@ def dbu_figures(result: DbuValidation) -> list[tuple[str, str]]:
     return figures or [(count(len(result.dbu.groups), "group"), "found by DBU; agreement cannot be measured")]
 
 
-def cluster_charts(result: ClusterValidation, cohort: Cohort) -> dict[str, Chart]:
+def cluster_charts(result: ClusterValidation, cohort: Cohort) -> Figures:
     name, classes = result.signature.name, by_class(cohort)
     title = f"{cohort.name} clustered on {name}"
-    heatmap = clusters_chart(result.clusters, classes, cohort, title, circular=result.circular)
-    layout = map_chart(result.map, classes, title=f"Map on {name}")
-    return {"map": _marked(layout, result.circular), "heatmap": heatmap}
+    return {
+        "map": lambda: _marked(map_chart(result.map, classes, title=f"Map on {name}"), result.circular),
+        "heatmap": lambda: clusters_chart(result.clusters, classes, cohort, title, circular=result.circular),
+    }
 
 
-def dbu_charts(result: DbuValidation, cohort: Cohort) -> dict[str, Chart]:
-    charts = {"dbu": alluvial_chart(result.dbu, cohort)}
-    if pan := result.pan_renal:
+def dbu_charts(result: DbuValidation, cohort: Cohort) -> Figures:
+    def among_others(pan: PanRenal) -> Chart:
         chart = map_chart(pan.map, by_class(cohort), title=f"{pan.label} among the other classes")
         caption = f"{pan.together:,} of {pan.total:,} {_together(pan)}. {chart.caption}"
-        charts["pan_renal"] = _marked(replace(chart, caption=caption), result.circular)
-    return charts
+        return _marked(replace(chart, caption=caption), result.circular)
+
+    pan_renal = {"pan_renal": partial(among_others, result.pan_renal)} if result.pan_renal else {}
+    return {"dbu": partial(alluvial_chart, result.dbu, cohort), **pan_renal}
 
 
 def _together(pan: PanRenal) -> str:

@@ -3,15 +3,15 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.cohort.labels import in_class_order
-from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.scores import TOTAL, confusion, per_class, scored
-from analysis.subtypes.settings import Predictor
-from analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, STUDY_OUT
-from components.chart import Chart
-from components.confusion import confusion_chart
-from components.legend import legend_key
-from components.subtypes.words import (
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.subtypes.result import SubtypesResult
+from renalmap.analysis.subtypes.scores import TOTAL, confusion, per_class, scored
+from renalmap.analysis.subtypes.settings import Predictor
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, STUDY_OUT
+from renalmap.components.chart import Chart
+from renalmap.components.confusion import confusion_chart
+from renalmap.components.legend import legend_key
+from renalmap.components.subtypes.words import (
     NO_SCORE,
     SCHEME_NAMES,
     doubts,
@@ -23,8 +23,8 @@ from components.subtypes.words import (
     shown_external,
     shown_scores,
 )
-from components.table import Table
-from components.theme import CATEGORY_COLOURS, escape, shortened
+from renalmap.components.table import Table
+from renalmap.components.theme import CATEGORY_COLOURS, escape, shortened
 
 MOST_MISTAKES = 2000  # rows sent to a page
 WHY_NONE = {

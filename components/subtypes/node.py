@@ -3,16 +3,22 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.markers.clustering import cluster_samples
-from analysis.subtypes.result import NodeSummary, SubtypesResult
-from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, INTEGRATIVE_EDGES, MOST_STUDY_SHARE, Step
-from analysis.wording import listing
-from components.chart import Chart
-from components.colouring import by_class, by_study
-from components.heatmap import heatmap_chart
-from components.table import Table
-from components.theme import ACCENT, FAINT, NO_CATEGORY, RULE
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
+from renalmap.analysis.subtypes.screening import (
+    BEYOND_STUDY,
+    INTEGRATIVE,
+    INTEGRATIVE_EDGES,
+    MOST_STUDY_SHARE,
+    Step,
+)
+from renalmap.analysis.wording import listing
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import by_class, by_study
+from renalmap.components.heatmap import heatmap_chart
+from renalmap.components.table import Table
+from renalmap.components.theme import ACCENT, FAINT, NO_CATEGORY, RULE
 
 
 def gene_counts(result: SubtypesResult, node: NodeSummary) -> pd.DataFrame:

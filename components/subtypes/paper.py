@@ -2,12 +2,19 @@
 
 import pandas as pd
 
-from analysis.subtypes.published import CITATION
-from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.scores import table_2, table_3
-from analysis.subtypes.settings import PREDICTOR_NAMES
-from components.subtypes.words import NO_SCORE, SCHEME_NAMES, doubts, fraction, interval, scheme_phrase
-from components.table import Table
+from renalmap.analysis.subtypes.published import CITATION
+from renalmap.analysis.subtypes.result import SubtypesResult
+from renalmap.analysis.subtypes.scores import table_2, table_3
+from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES
+from renalmap.components.subtypes.words import (
+    NO_SCORE,
+    SCHEME_NAMES,
+    doubts,
+    fraction,
+    interval,
+    scheme_phrase,
+)
+from renalmap.components.table import Table
 
 OTHER_DATA = f"The published figures ({CITATION}) are from other samples, unless these are the paper's."
 

@@ -2,12 +2,12 @@
 
 import plotly.graph_objects as go
 
-from analysis.cohort.model import Cohort
-from analysis.subtypes.result import StudyClustering, SubtypesResult
-from components.chart import Chart
-from components.colouring import Colouring, by_class
-from components.dendrogram import dendrogram_figure
-from components.scatter import plane_layout, sample_traces
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.subtypes.result import StudyClustering, SubtypesResult
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring, by_class
+from renalmap.components.dendrogram import dendrogram_figure
+from renalmap.components.scatter import plane_layout, sample_traces
 
 
 def mds_chart(result: SubtypesResult, colouring: Colouring) -> Chart:

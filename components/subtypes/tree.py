@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from analysis.subtypes.result import NodeSummary, SubtypesResult
-from analysis.subtypes.settings import Predictor
-from analysis.subtypes.tree import Classes, papers_classes
-from analysis.subtypes.validation import K_FOLD
-from analysis.wording import listing
-from components.chart import Chart
-from components.subtypes.words import NO_SCORE, doubts, fraction, method, scheme_phrase
-from components.table import Table
-from components.theme import ACCENT, INK, MUTED, RULE, WARNING, escape, shortened, text_pixels
+from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
+from renalmap.analysis.subtypes.settings import Predictor
+from renalmap.analysis.subtypes.tree import Classes, papers_classes
+from renalmap.analysis.subtypes.validation import K_FOLD
+from renalmap.analysis.wording import listing
+from renalmap.components.chart import Chart
+from renalmap.components.subtypes.words import NO_SCORE, doubts, fraction, method, scheme_phrase
+from renalmap.components.table import Table
+from renalmap.components.theme import ACCENT, INK, MUTED, RULE, WARNING, escape, shortened, text_pixels
 
 LEAF_PIXELS = 52
 DEEPEST_WITH_GENES = 3  # a deeper tree has no room to name genes on its branches

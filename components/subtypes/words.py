@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.cohort.labels import in_class_order
-from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.scores import by_method, scored
-from analysis.subtypes.settings import PREDICTOR_NAMES, Predictor
-from analysis.subtypes.validation import EXTERNAL, K_FOLD, STUDY_OUT
-from analysis.wording import listing
-from components.captions import corrected
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.subtypes.result import SubtypesResult
+from renalmap.analysis.subtypes.scores import by_method, scored
+from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, Predictor
+from renalmap.analysis.subtypes.validation import EXTERNAL, K_FOLD, STUDY_OUT
+from renalmap.analysis.wording import listing
+from renalmap.components.captions import corrected
 
 NO_SCORE = "No accuracy can be measured on these samples."
 SCHEME_NAMES = {K_FOLD: "k-fold", STUDY_OUT: "One study out", EXTERNAL: "External"}
@@ -23,7 +23,9 @@ def shown_calls(result: SubtypesResult, predictor: Predictor) -> pd.DataFrame:
 def method(result: SubtypesResult, predictor: Predictor) -> str:
     genes = len(result.nodes[0].genes)
     band = f", with no call under {result.settings.min_posterior:g}" if predictor == "bccp" else ""
-    return f"{PREDICTOR_NAMES[predictor]} on {genes} genes per node{corrected(result.settings)}{band}"
+    return (
+        f"{PREDICTOR_NAMES[predictor]} on {genes} genes per node{corrected(result.settings.selection)}{band}"
+    )
 
 
 def scheme_phrase(result: SubtypesResult, scheme: str) -> str:

@@ -1,8 +1,8 @@
 """`renalmap download`"""
 
-from analysis.download.catalogue import canonical_name, catalogue
-from dashboard.commands.terminal import say, terminal_work
-from dashboard.store.home import cache_folder
+from renalmap.analysis.download.catalogue import canonical_name, catalogue
+from renalmap.dashboard.commands.terminal import say, terminal_work
+from renalmap.library.store.home import cache_folder
 
 
 def download(*names: str, name: str | None = None, overwrite: bool = False) -> None:
@@ -19,9 +19,9 @@ def download(*names: str, name: str | None = None, overwrite: bool = False) -> N
     asked = list(dict.fromkeys(map(canonical_name, names)))
     plans = {name: asked} if name else {each: [each] for each in asked}
 
-    from analysis.cohort.importing import describe
-    from analysis.download.cohort import download_cohort
-    from dashboard.store.cohorts import check_name_is_free, save_cohort
+    from renalmap.analysis.cohort.importing import describe
+    from renalmap.analysis.download.cohort import download_cohort
+    from renalmap.library.store.cohorts import check_name_is_free, save_cohort
 
     for target in plans:
         check_name_is_free(target, overwrite=overwrite)

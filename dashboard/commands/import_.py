@@ -1,15 +1,12 @@
 """`renalmap import`"""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from analysis.errors import UserError
-from analysis.reading.choices import EVERY_FILE, Choices
-from analysis.wording import listing
-from dashboard.commands.terminal import say, terminal_work
+from renalmap.analysis.reading.choices import choices_by_file
+from renalmap.dashboard.commands.terminal import say, terminal_work
 
 Override = Annotated[
     tuple[str, ...],
@@ -57,10 +54,10 @@ def import_(
         part: The worksheet of a workbook, or the platform of a GEO family file.
     """
     overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
-    choices = _choices(overrides | {"set_aside": set_aside, "keep": keep, "part": part}, files)
+    choices = choices_by_file(overrides | {"set_aside": set_aside, "keep": keep, "part": part}, files)
 
-    from analysis.cohort.importing import describe, import_cohort
-    from dashboard.store.cohorts import check_name_is_free, save_cohort
+    from renalmap.analysis.cohort.importing import describe, import_cohort
+    from renalmap.library.store.cohorts import check_name_is_free, save_cohort
 
     check_name_is_free(name, overwrite=overwrite)
     with terminal_work() as work:
@@ -68,17 +65,3 @@ def import_(
         cohort = import_cohort(name, files, sheet=samples, label=label, platform=platform, choices=choices)
         save_cohort(cohort, overwrite=overwrite)
     say(describe(cohort))
-
-
-def _choices(overrides: Mapping[str, Sequence[str]], files: Sequence[Path]) -> dict[str, Choices]:
-    fields: dict[str, dict[str, Any]] = {name: {} for name in (EVERY_FILE, *(file.name for file in files))}
-    for option, words in overrides.items():
-        for word in sorted(words, key=lambda word: "=" in word):  # one file's value beats every file's
-            file, _, value = word.rpartition("=")
-            if Path(file).name not in fields:
-                raise UserError(
-                    f"'{file}' in '{word}' is not one of the files: {listing(f.name for f in files)}."
-                )
-            for given in [fields[Path(file).name]] if file else fields.values():
-                given[option] = (*given.get(option, ()), value) if option in ("set_aside", "keep") else value
-    return {name: Choices(**given) for name, given in fields.items()}

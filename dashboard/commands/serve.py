@@ -8,9 +8,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from analysis.errors import UserError
-from dashboard.commands.options import Computing
-from dashboard.web.access import is_loopback
+from renalmap.analysis.errors import UserError
+from renalmap.dashboard.commands.terminal import Computing
+from renalmap.dashboard.web.access import is_loopback
 
 USUAL_PORT = 8050
 
@@ -37,7 +37,7 @@ def serve(
     if browser:
         webbrowser.open(address)
     # Imported only now: the browser starts meanwhile, and its first request waits at the socket.
-    from dashboard.web.server import run_server
+    from renalmap.dashboard.web.server import run_server
 
     run_server(listener, token, computing.workers, computing.scheduler)
 

@@ -1,21 +1,52 @@
-"""Progress and messages in the terminal."""
+"""What the commands share: options, progress, messages and the folder that they write."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as ProgressBar
+from cyclopts import Parameter
+from pydantic import BaseModel, Field
 
-from analysis.work import Progress, Work
-from dashboard.commands.options import Computing
-from dashboard.runtime import Runtime
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Progress, Work
+from renalmap.components.print_options import Output
+
+if TYPE_CHECKING:
+    from renalmap.library.result import Result
+
+MOST_FILES_NAMED = 4
+FLAT = Parameter(name="*")  # each field of a model becomes an option of its own
+CohortName = Annotated[str, Parameter(help="A stored cohort; `renalmap list` shows them.")]
+
+
+@Parameter(name="*", group="Computing")
+class Computing(BaseModel):
+    workers: int | None = Field(None, ge=1, le=1024, description="How many cores to use; all by default.")
+    scheduler: str | None = Field(
+        None, description="The address of a dask.distributed scheduler to use instead."
+    )
+
+
+@Parameter(name="*", group="Output")
+class Files(Output):
+    pass
+
+
+def given(flags: BaseModel | None) -> dict[str, Any]:
+    """Only what was typed, so that a preset can fill in the rest."""
+    return flags.model_dump(exclude_unset=True, by_alias=True) if flags else {}
 
 
 @contextmanager
 def terminal_work(computing: Computing | None = None) -> Iterator[Work]:
     """Work that shows a progress bar, or a line per stage when standard error is not a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as ProgressBar
+
+    from renalmap.library.runtime import Runtime
+
     computing = computing or Computing()
     console = Console(stderr=True)
     columns = (
@@ -37,10 +68,23 @@ def terminal_work(computing: Computing | None = None) -> Iterator[Work]:
         yield Runtime(computing.workers, computing.scheduler).work(on_progress=show)
 
 
-def figure_lines(figures: Sequence[tuple[str, str]]) -> list[str]:
-    """Each value, set to the right, and what it is."""
-    width = max((len(value) for value, _ in figures), default=0)
-    return [f"  {value:>{width}}  {meaning}" for value, meaning in figures]
+def deliver(result: "Result", output: Output | None) -> None:
+    """Say the result, and write its folder."""
+    from renalmap.library.result import write_figures, write_tables
+
+    say(result.lines, result.caveats)
+    if output is None:
+        return
+    files = write_tables(result, output)
+    say(
+        [f"Wrote {listing(files, MOST_FILES_NAMED if len(files) <= MOST_FILES_NAMED else 1)} in {output.out}"]
+    )
+    files, warnings = write_figures(result, output)
+    if files:
+        say(
+            [f"Wrote {count(len(result.captions), 'figure')}, with data and captions, in {output.out}"],
+            warnings,
+        )
 
 
 def say(lines: Iterable[str], caveats: Iterable[str] = ()) -> None:

@@ -1,44 +1,26 @@
 """The Consensus page: DBU's groups and the evidence for them."""
 
-from typing import Any
-
 from dash import Dash, html
 
-from analysis.consensus.dbu import DbuResult, run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.inputs import Inputs
-from analysis.settings import LARGE_COHORT
-from components.cards import Card, FigureCard, Slot, TableCard
-from components.consensus.charts import consensus_charts
-from components.consensus.summary import further_figures, key_figures, votes_table
-from components.controls import Controls, Query
-from components.page import folded, headline_figures, page, settings_bar
-from dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
-from dashboard.web.query import current_cohort
-from dashboard.web.section import Section
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.settings import LARGE_COHORT
+from renalmap.components.cards import Card, FigureCard, Slot, TableCard
+from renalmap.components.controls import Controls, Query
+from renalmap.components.page import page, settings_bar
+from renalmap.dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
+from renalmap.dashboard.web.query import current_cohort
+from renalmap.dashboard.web.section import HEADLINE, Section
+from renalmap.library.analyses.dbu import DBU
 
 ITERATION_COUNTS = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 
-KEY_FIGURES = Slot("consensus-key-figures")
-FIGURES = {
-    name: FigureCard(f"consensus-{name}")
-    for name in ("alluvial", "iterations", "votes", "coassociation", "sweep", "elbow")
+FIGURES = ("alluvial", "iterations", "votes", "coassociation", "sweep", "elbow")
+CARDS: dict[str, Card] = {
+    HEADLINE: Slot("consensus-key-figures"),
+    **{name: FigureCard(f"consensus-{name}") for name in FIGURES},
+    "calls": TableCard("consensus-calls", searchable=True),
 }
-CALLS = TableCard("consensus-calls", searchable=True)
-CARDS: list[Card] = [KEY_FIGURES, *FIGURES.values(), CALLS]
-
-
-def draw(result: DbuResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    charts = {FIGURES[name]: chart for name, chart in consensus_charts(result, inputs.cohort).items()}
-    used = f"eps {result.settings.eps:g}", f"with {result.settings.n_neighbors} neighbours"
-    figures = [
-        headline_figures(*key_figures(result)),
-        folded("More numbers", headline_figures(*further_figures(result), used)),
-    ]
-    return {KEY_FIGURES: figures, **charts, CALLS: votes_table(result)}
-
-
-SECTION = Section("consensus", CARDS, run_dbu, DbuSettings, draw, "dbu", button_above=LARGE_COHORT)
+SECTION = Section("consensus", DBU, CARDS, command="dbu", button_above=LARGE_COHORT)
 
 
 def layout(query: Query) -> html.Div:

@@ -7,17 +7,17 @@ from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html, no_update
 
-from analysis.cohort.labels import canonical_label
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import remembered_plan
-from analysis.markers.covariates import covariate_columns
-from analysis.markers.settings import REST, ContrastSettings
-from analysis.selection.subset import match_names
-from components.controls import Controls, Query
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import current_cohort, read_settings, update_query
+from renalmap.analysis.cohort.labels import canonical_label
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.markers.covariates import covariate_columns
+from renalmap.analysis.markers.settings import REST, ContrastSettings
+from renalmap.analysis.selection.subset import match_names
+from renalmap.components.controls import Controls, Query
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import current_cohort, read_settings, update_query
 
 FEWEST_DBU_GROUPS_OFFERED = 4
 

@@ -4,91 +4,55 @@ from typing import Any
 
 from dash import Dash, html
 
-from analysis.consensus.dbu import DbuResult, run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.embedding.grid import GENE_COUNTS, SCORES, GridResult, run_grid
-from analysis.embedding.map import MapResult, run_map
-from analysis.embedding.settings import GridSettings, UmapSettings
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.settings import LARGE_COHORT
-from components.captions import METRIC_NAMES
-from components.cards import FigureCard, Slot, TableCard
-from components.colouring import by_class, colouring_names
-from components.consensus.alluvial import alluvial_chart
-from components.consensus.summary import key_figures
-from components.controls import Controls, Query
-from components.embedding.grid import grid_chart, grid_table
-from components.embedding.map import map_chart
-from components.embedding.views import Colours, GridSheet
-from components.page import heading, headline_figures, notes, page, settings_bar
-from dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import current_cohort, read_settings
-from dashboard.web.section import Section
+from renalmap.analysis.consensus.dbu import DbuResult
+from renalmap.analysis.embedding.grid import GENE_COUNTS, SCORES
+from renalmap.analysis.embedding.settings import GridSheet
+from renalmap.analysis.settings import LARGE_COHORT
+from renalmap.components.captions import METRIC_NAMES
+from renalmap.components.cards import FigureCard, Slot, TableCard
+from renalmap.components.colouring import colouring_names
+from renalmap.components.controls import Controls, Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import heading, headline_figures, notes, page, settings_bar
+from renalmap.dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
+from renalmap.dashboard.web.query import current_cohort
+from renalmap.dashboard.web.section import HEADLINE, Section
+from renalmap.library.analyses import dbu, grid, umap
+from renalmap.library.options import UmapOptions
 
 MAP = FigureCard("map-figure", span=12)
 KEY_FIGURES = Slot("map-key-figures")
-ALLUVIAL = FigureCard("map-alluvial", span=12)
+ALLUVIAL = FigureCard("map-alluvial", span=12, height=300)
 GRID = FigureCard("grid-figure", span=12)
 CELLS = TableCard("grid-cells")
 
 
-def draw_map(result: MapResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    try:
-        colouring = read_settings(Colours, query).colouring(
-            inputs, result.settings, current_jobs().runtime.work()
-        )
-    except UserError as error:
-        return {MAP: str(error)}
-    return {MAP: map_chart(result, colouring)}
+def draw_consensus(shown: Outputs[DbuResult], *_: object) -> dict[str, Any]:
+    return {HEADLINE: [headline_figures(*shown.headline[:3]), notes(shown.result.remarks)]}
 
 
-def draw_consensus(result: DbuResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {
-        KEY_FIGURES: [headline_figures(*key_figures(result)[:3]), notes(result.remarks)],
-        ALLUVIAL: alluvial_chart(result, inputs.cohort, height=300),
-    }
-
-
-def draw_grid(result: GridResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    sheet = read_settings(GridSheet, query)
-    return {
-        GRID: grid_chart(result, by_class(inputs.cohort), sheet),
-        CELLS: grid_table(result, sheet.grid_score) if result.cells["available"].any() else None,
-    }
-
-
-MAP_SECTION = Section("map", [MAP], run_map, UmapSettings, draw_map, "umap", view=Colours, follows_drag=True)
+MAP_SECTION = Section("map", umap.MAP, {"map": MAP}, command="umap", follows_drag=True)
 CONSENSUS_SECTION = Section(
     "map-consensus",
-    [KEY_FIGURES, ALLUVIAL],
-    run_dbu,
-    DbuSettings,
+    dbu.DBU,
+    {HEADLINE: KEY_FIGURES, "alluvial": ALLUVIAL},
     draw_consensus,
     "dbu",
     button_above=LARGE_COHORT,
     show_caveats=False,
 )
 GRID_SECTION = Section(
-    "grid",
-    [GRID, CELLS],
-    run_grid,
-    GridSettings,
-    draw_grid,
-    "grid",
-    view=GridSheet,
-    button_above=LARGE_COHORT,
+    "grid", grid.GRID, {"grid": GRID, "cells": CELLS}, command="grid", button_above=LARGE_COHORT
 )
 
 
 def layout(query: Query) -> html.Div:
     cohort = current_cohort(query)
-    controls, colours, sheet = (Controls(model, query) for model in (UmapSettings, Colours, GridSheet))
+    controls, sheet = Controls(UmapOptions, query), Controls(GridSheet, query)
     gene_choice = controls.choice("gene_choice", {"random": "Random draw", "variable": "Most variable"})
     colour_controls = (
-        colours.choice("colour_by", colouring_names(cohort)),
-        colours.text("colour_gene", placeholder="KRT7"),
+        controls.choice("colour_by", colouring_names(cohort)),
+        controls.text("colour_gene", placeholder="KRT7"),
     )
     sheet_controls = (
         sheet.choice("grid_genes", {str(size): f"{size:,}" for size in GENE_COUNTS}),

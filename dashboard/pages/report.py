@@ -10,26 +10,27 @@ from dash import Dash, Input, Output, State, ctx, html
 from flask import Response, abort, send_file
 from flask.typing import ResponseReturnValue
 
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.report.settings import ReportSettings
-from analysis.reproduction.papers import PAPERS
-from analysis.wording import listing
-from analysis.work import Work
-from components.cards import Slot
-from components.controls import Controls, Query
-from components.page import page, panel
-from dashboard.commands.report import FILE_NAME, produce
-from dashboard.output.tables import tsv_bytes
-from dashboard.report.papers import get_ready
-from dashboard.report.writing import Preview, preview
-from dashboard.request import gather_inputs
-from dashboard.store.catalogue import cohort_exists, cohort_names
-from dashboard.store.home import stored_name
-from dashboard.web.action import Action
-from dashboard.web.keeping import Keeping
-from dashboard.web.query import cohort_name, current_cohort, read_settings
-from dashboard.web.section import Section
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reproduction.papers import PAPERS
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
+from renalmap.components.cards import Slot
+from renalmap.components.controls import Controls, Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import page, panel
+from renalmap.dashboard.web.action import Action
+from renalmap.dashboard.web.keeping import Keeping
+from renalmap.dashboard.web.query import cohort_name, current_cohort, read_settings
+from renalmap.dashboard.web.section import Section
+from renalmap.library.analyses.report import FILE_NAME, PREVIEW, outputs
+from renalmap.library.gathering import gather_inputs
+from renalmap.library.options import ReportOptions
+from renalmap.library.output.tables import tsv_bytes
+from renalmap.library.report.papers import get_ready
+from renalmap.library.report.writing import Preview
+from renalmap.library.store.catalogue import cohort_exists, cohort_names
+from renalmap.library.store.home import stored_name
 
 WRITE, COMPARE = Action("report-write"), Action("report-compare")
 CONTENTS = Slot("report-contents")
@@ -48,7 +49,7 @@ _written: Keeping[Written] = Keeping(
 )
 
 
-def draw(parts: Preview, inputs: Inputs, query: Query) -> dict[Any, Any]:
+def draw(shown: Outputs[Preview], *_: object) -> dict[str, Any]:
     def entry(title: str, in_paper: str, obstacle: str) -> html.Li:
         reason = html.P(f"Left out. {obstacle}") if obstacle else None
         return html.Li(
@@ -57,12 +58,12 @@ def draw(parts: Preview, inputs: Inputs, query: Query) -> dict[Any, Any]:
 
     lists = [
         html.Div([html.H3(title), html.Ul([entry(*step) for step in steps])])
-        for title, steps in parts.items()
+        for title, steps in shown.result.items()
     ]
-    return {CONTENTS: panel("What it will hold, between a summary and the methods", *lists)}
+    return {"contents": panel("What it will hold, between a summary and the methods", *lists)}
 
 
-SECTION = Section("report", [CONTENTS], preview, ReportSettings, draw, "report", show_caveats=False)
+SECTION = Section("report", PREVIEW, {"contents": CONTENTS}, draw, "report")
 
 
 def layout(query: Query) -> html.Div:
@@ -76,7 +77,7 @@ def layout(query: Query) -> html.Div:
 
 
 def _own_report(query: Query) -> html.Section:
-    cohort, controls = current_cohort(query), Controls(ReportSettings, query)
+    cohort, controls = current_cohort(query), Controls(ReportOptions, query)
     others = [name for name in cohort_names() if name != cohort.name]
     return panel(
         f"A report on {cohort.name}",
@@ -112,22 +113,23 @@ def _button(text: str, id: str, look: str) -> html.Button:
 
 
 def _begin_report(_clicks: int, query: Query) -> Callable[[Work], Written]:
-    return partial(_write, cohort_name(query), read_settings(ReportSettings, query))
+    return partial(_write, cohort_name(query), read_settings(ReportOptions, query))
 
 
 def _begin_comparison(*_clicks: int) -> Callable[[Work], Written]:
     paper = str(ctx.triggered_id).removeprefix("report-")
-    return partial(_compare, ReportSettings.model_validate({"paper": paper}))
+    return partial(_compare, ReportOptions.model_validate({"paper": paper}))
 
 
-def _compare(settings: ReportSettings, work: Work) -> Written:
+def _compare(settings: ReportOptions, work: Work) -> Written:
     return _write(*get_ready(None, settings, work), work)
 
 
-def _write(cohort: str, settings: ReportSettings, work: Work) -> Written:
-    outputs = produce(gather_inputs(cohort, settings), settings, work)
-    tables = {"comparison.tsv": tsv_bytes(outputs.tables["comparison"])} if settings.paper else {}
-    return Written(cohort, outputs.files | tables)
+def _write(cohort: Cohort | str, options: ReportOptions, work: Work) -> Written:
+    inputs = gather_inputs(cohort, options)
+    shown = outputs(inputs, options, work)
+    tables = {"comparison.tsv": tsv_bytes(shown.tables["comparison"])} if options.paper else {}
+    return Written(inputs.cohort.name, {FILE_NAME: b"".join(shown.files[FILE_NAME]()), **tables})
 
 
 def _offer(written: Written) -> list[html.Div]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html
 
-from analysis.signature.model import Signature
-from analysis.wording import count
-from analysis.work import Work
-from components.controls import Query
-from dashboard.store.signatures import save_signature
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import navigate, notify, update_query
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.wording import count
+from renalmap.analysis.work import Work
+from renalmap.components.controls import Query
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import navigate, notify, update_query
+from renalmap.library.store.signatures import save_signature
 
 
 @dataclass(frozen=True)

@@ -4,33 +4,28 @@ from typing import Any
 
 from dash import Dash, html
 
-from analysis.inputs import Inputs
-from analysis.settings import LARGE_COHORT
-from analysis.signature.external import AccuracyResult, run_accuracy
-from analysis.signature.model import Signature
-from analysis.signature.selection import SignatureResult, keepable_signature, run_signature
-from analysis.signature.settings import LARGEST_SIGNATURE, SignatureSettings, ValidationSettings
-from analysis.signature.trial import tried_cohort
-from analysis.signature.validation import (
+from renalmap.analysis.settings import LARGE_COHORT
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.settings import LARGEST_SIGNATURE, SignatureOptions
+from renalmap.analysis.signature.trial import tried_cohort
+from renalmap.analysis.signature.validation import (
     ClusterValidation,
     DbuValidation,
-    run_cluster_validation,
-    run_dbu_validation,
 )
-from analysis.work import Work
-from components.cards import Card, FigureCard, Slot, TableCard
-from components.controls import Controls, Query
-from components.page import heading, headline_figures, notes, page, panel, settings_bar
-from components.signature.accuracy import accuracy_card
-from components.signature.chips import gene_chips
-from components.signature.funnel import accuracy_chart, cogs_table, funnel_chart, signature_table
-from components.signature.validation import cluster_charts, cluster_figures, dbu_charts, dbu_figures
-from dashboard.pages.groups import GroupChooser, model_controls
-from dashboard.pages.saved import Deleter, SignatureSaver
-from dashboard.store.catalogue import cohort_names
-from dashboard.store.signatures import delete_signature, saved_signature_names
-from dashboard.web.query import cohort_name, request_from
-from dashboard.web.section import Section
+from renalmap.analysis.work import Work
+from renalmap.components.cards import FigureCard, Slot, TableCard
+from renalmap.components.controls import Controls, Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import folded, heading, headline_figures, page, panel, settings_bar
+from renalmap.components.signature.accuracy import accuracy_card
+from renalmap.components.signature.chips import gene_chips
+from renalmap.dashboard.pages.groups import GroupChooser, model_controls
+from renalmap.dashboard.pages.saved import Deleter, SignatureSaver
+from renalmap.dashboard.web.query import asked_for, cohort_name
+from renalmap.dashboard.web.section import Section
+from renalmap.library.analyses import signature
+from renalmap.library.store.catalogue import cohort_names
+from renalmap.library.store.signatures import delete_signature, saved_signature_names
 
 FIGURE_PIXELS = 220
 P_VALUES = (1e-20, 1e-10, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.25, 1)
@@ -39,113 +34,74 @@ SHARES = (0, *(percent / 100 for percent in range(50, 101)))
 SIZES = (*range(1, 60), *range(60, LARGEST_SIGNATURE + 1, 10))
 
 GROUPS = GroupChooser("signature-groups")
-HEADLINE, CHIPS = Slot("signature-key-figures"), Slot("signature-chips")
-FUNNEL, ACCURACY = (
-    FigureCard("signature-funnel", height=FIGURE_PIXELS),
-    FigureCard("signature-accuracy", height=FIGURE_PIXELS),
-)
-TABLE, COGS = TableCard("signature-table"), TableCard("signature-cogs")
-CLUSTER_CARDS: dict[str, Card] = {
-    "figures": Slot("validation-key-figures"),
-    "map": FigureCard("validation-map", 4),
-    "heatmap": FigureCard("validation-heatmap", 8),
-}
-DBU_CARDS: dict[str, Card] = {
-    "figures": Slot("validation-dbu-key-figures"),
-    "dbu": FigureCard("validation-alluvial"),
-    "pan_renal": FigureCard("validation-pan-renal"),
-    "notes": Slot("validation-dbu-notes"),
-}
+CHIPS = Slot("signature-chips")
+FUNNEL = FigureCard("signature-funnel", height=FIGURE_PIXELS)
+ACCURACY = FigureCard("signature-accuracy", height=FIGURE_PIXELS)
+NO_PAN_RENAL = "The pan-renal check needs one of the two groups among other tumour classes."
 
 
-def draw_headline(result: AccuracyResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {HEADLINE: accuracy_card(result)}
+def draw_clusters(shown: Outputs[ClusterValidation], *_: object) -> dict[str, Any]:
+    return {"agreement": folded("Agreement of the clusters", headline_figures(*shown.further))}
 
 
-def draw_funnel(result: SignatureResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {
-        FUNNEL: funnel_chart(result),
-        ACCURACY: accuracy_chart(result),
-        CHIPS: gene_chips(result, inputs.cohort),
-    }
-
-
-def draw_tables(result: SignatureResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    return {
-        TABLE: signature_table(result) if len(result.table) else None,
-        COGS: cogs_table(result) if result.tests_cogs else None,
-    }
-
-
-def draw_clusters(result: ClusterValidation, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    parts = {
-        "figures": _folded("Agreement of the clusters", cluster_figures(result)),
-        **cluster_charts(result, tried_cohort(inputs)),
-    }
-    return {CLUSTER_CARDS[name]: part for name, part in parts.items()}
-
-
-def draw_dbu(result: DbuValidation, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    parts = {
-        "figures": _folded("Agreement of DBU", dbu_figures(result)),
-        **dbu_charts(result, tried_cohort(inputs)),
-    }
-    parts["notes"] = notes(result.beyond_map)
-    parts.setdefault(
-        "pan_renal", "The pan-renal check needs one of the two groups among other tumour classes."
-    )
-    return {DBU_CARDS[name]: part for name, part in parts.items()}
-
-
-def _folded(title: str, figures: list[tuple[str, str]]) -> html.Details:
-    return html.Details([html.Summary(title), headline_figures(*figures)], className="agreement")
+def draw_votes(shown: Outputs[DbuValidation], *_: object) -> dict[str, Any]:
+    agreement = folded("Agreement of DBU", headline_figures(*shown.further))
+    return {"agreement": agreement, "pan_renal": shown.figure("pan_renal") or NO_PAN_RENAL}
 
 
 def shown_signature(query: Query, work: Work) -> Signature:
-    request = request_from(run_signature, SignatureSettings, query)
-    return keepable_signature(request.inputs, request.run(work), work)
+    return signature.chosen_signature(*asked_for(SignatureOptions, query), work)
 
 
 QUOTED = Section(
     "signature-headline",
-    [HEADLINE],
-    run_accuracy,
-    ValidationSettings,
-    draw_headline,
+    signature.ACCURACY,
+    {"quoted": Slot("signature-key-figures")},
+    lambda shown, *_: {"quoted": accuracy_card(shown.result)},
     follows_drag=True,
-    show_caveats=False,
 )
 CHOICE = Section(
     "signature",
-    [FUNNEL, ACCURACY, CHIPS],
-    run_signature,
-    SignatureSettings,
-    draw_funnel,
+    signature.FUNNEL,
+    {"funnel": FUNNEL, "accuracy": ACCURACY, "chips": CHIPS},
+    lambda shown, inputs, _: {"chips": gene_chips(shown.result, inputs.cohort)},
     follows_drag=True,
 )
 TABLES = Section(
-    "signature-tables", [TABLE, COGS], run_signature, SignatureSettings, draw_tables, show_caveats=False
+    "signature-tables",
+    signature.FUNNEL,
+    {"signature": TableCard("signature-table"), "cogs": TableCard("signature-cogs")},
+    show_caveats=False,
 )
 CLUSTERS = Section(
-    "validation", list(CLUSTER_CARDS.values()), run_cluster_validation, ValidationSettings, draw_clusters
+    "validation",
+    signature.CLUSTERS,
+    {
+        "agreement": Slot("validation-key-figures"),
+        "map": FigureCard("validation-map", 4),
+        "heatmap": FigureCard("validation-heatmap", 8),
+    },
+    draw_clusters,
 )
 DBU = Section(
     "validation-dbu",
-    list(DBU_CARDS.values()),
-    run_dbu_validation,
-    ValidationSettings,
-    draw_dbu,
+    signature.VOTES,
+    {
+        "agreement": Slot("validation-dbu-key-figures"),
+        "dbu": FigureCard("validation-alluvial"),
+        "pan_renal": FigureCard("validation-pan-renal"),
+    },
+    draw_votes,
     "signature",
     button_above=LARGE_COHORT,
     worked_on=tried_cohort,
-    show_caveats=False,
 )
 SAVER = SignatureSaver("signature", shown_signature)
 DELETER = Deleter("signature-delete", "genes", saved_signature_names, delete_signature)
 
 
 def layout(query: Query) -> html.Div:
-    controls = Controls(ValidationSettings, query)
+    controls = Controls(SignatureOptions, query)
     others = [name for name in cohort_names() if name != cohort_name(query)]
     genes = panel("Genes", CHIPS.layout(), _tools(controls))
     return page(

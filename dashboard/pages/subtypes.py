@@ -4,25 +4,23 @@ from typing import Any
 
 from dash import Dash, html
 
-from analysis.inputs import Inputs
-from analysis.signature.model import Signature
-from analysis.subtypes.result import SubtypesResult
-from analysis.subtypes.run import run_subtypes
-from analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
-from analysis.work import Work
-from components.cards import Card, FigureCard, Slot, TableCard
-from components.controls import Controls, Query
-from components.page import folded, heading, headline_figures, notes, page, settings_bar
-from components.subtypes.charts import node_charts, overall_charts, subtype_tables
-from components.subtypes.node import signature_table
-from components.subtypes.studies import study_dendrogram
-from components.subtypes.views import SubtypesView
-from components.subtypes.words import NO_SCORE, SCHEME_NAMES, headline, quoted_scheme
-from dashboard.pages.saved import SignatureSaver
-from dashboard.pages.umap_controls import correction_controls
-from dashboard.store.catalogue import cohort_names
-from dashboard.web.query import cohort_name, current_cohort, read_settings, request_from
-from dashboard.web.section import Section
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.subtypes.result import SubtypesResult
+from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesView
+from renalmap.analysis.work import Work
+from renalmap.components.cards import Card, FigureCard, Slot, TableCard
+from renalmap.components.controls import Controls, Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import folded, heading, headline_figures, notes, page, settings_bar
+from renalmap.components.subtypes.words import NO_SCORE, SCHEME_NAMES, quoted_scheme
+from renalmap.dashboard.pages.saved import SignatureSaver
+from renalmap.dashboard.pages.umap_controls import correction_controls
+from renalmap.dashboard.web.query import asked_for, cohort_name, current_cohort
+from renalmap.dashboard.web.section import Section
+from renalmap.library.analyses.subtypes import TREE, within_tree
+from renalmap.library.options import SubtypesOptions
+from renalmap.library.store.catalogue import cohort_names
 
 BUTTON_ABOVE = 1000  # samples
 SIZES = (2, 4, 10, 16, 24, 36, 50, 100, 200)
@@ -52,63 +50,52 @@ CARDS: dict[str, Card] = {
 }
 
 
-def draw(result: SubtypesResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    view, cohort = _view(result, query), inputs.cohort
+def draw(shown: Outputs[SubtypesResult], inputs: Inputs, options: SubtypesOptions) -> dict[str, Any]:
+    """One node and one study at a time, and the quoted accuracy apart from the others."""
+    result, view = shown.result, options.view
     number = view.node or 1
-    node = result.nodes[number - 1]
     nodes = {str(place): f"{place}: {each.split.name}" for place, each in enumerate(result.nodes, 1)}
     contents: dict[str, Any] = {
-        "key-figures": headline_figures(headline(result, view.predictor)),
-        "notes": notes(result.caveats),
+        "key-figures": headline_figures(*shown.headline),
+        "notes": notes(shown.caveats),
         "node-choice": Controls(SubtypesView, {"node": str(number)}).choice("node", nodes, default="1"),
-        "genes": signature_table(node),
-        **overall_charts(result, cohort, view.predictor, number),
-        **node_charts(result, node, cohort),
-        **subtype_tables(result, view.predictor, simulated=inputs.simulated),
+        "genes": shown.listing(f"node-{number}-genes"),
+        **{key: shown.figure(f"node-{number}-{key}") for key in ("steps", "integrative", "heatmap")},
+        **{
+            key: shown.figure(key) or shown.listing(key)
+            for key in (*CONFUSIONS, "accuracy", "mistakes", "nodes")
+        },
     }
     # A sentence in place of a figure needs no card of its own.
-    reasons = {name: contents.pop(name) for name in CONFUSIONS if isinstance(contents[name], str)}
-    contents["untested"] = notes(list(reasons.values()))
+    reasons = {key: contents[key] for key in CONFUSIONS if isinstance(contents[key], str)}
+    contents |= dict.fromkeys(reasons) | {"untested": notes(list(reasons.values()))}
     if scheme := quoted_scheme(result, view.predictor):
-        contents["quoted"] = contents.pop(f"confusion-{scheme}")
-    contents |= {name: None for name in ("accuracy", "mistakes", "nodes") if contents[name] == NO_SCORE}
-    if studies := {clustering.study: clustering for clustering in result.clusterings}:
-        first = next(iter(studies))
-        study = view.dendrogram_study or first
+        contents |= {"quoted": contents[f"confusion-{scheme}"], f"confusion-{scheme}": None}
+    contents |= {key: None for key in ("accuracy", "mistakes", "nodes") if contents[key] == NO_SCORE}
+    if studies := [clustering.study for clustering in result.clusterings]:
+        study = view.dendrogram_study or studies[0]
         chooser = Controls(SubtypesView, {"dendrogram_study": study})
-        contents["study-choice"] = chooser.choice("dendrogram_study", list(studies), default=first)
-        contents["dendrogram"] = study_dendrogram(result, studies[study], cohort)
-    return {CARDS[name]: content for name, content in contents.items()}
-
-
-def _view(result: SubtypesResult, query: Query) -> SubtypesView:
-    """A filter can leave the tree without the node or the study that the address names."""
-    view = read_settings(SubtypesView, query)
-    studies = [clustering.study for clustering in result.clusterings]
-    return SubtypesView(
-        predictor=view.predictor,
-        node=view.node if view.node <= len(result.nodes) else 0,
-        dendrogram_study=view.dendrogram_study if view.dendrogram_study in studies else "",
-    )
+        contents["study-choice"] = chooser.choice("dendrogram_study", studies, default=studies[0])
+        contents["dendrogram"] = shown.figure(f"dendrogram-{studies.index(study) + 1}")
+    return contents
 
 
 def shown_signature(query: Query, work: Work) -> Signature:
-    result = request_from(run_subtypes, SubtypesSettings, query).run(work)
-    return result.signature(result.nodes[(_view(result, query).node or 1) - 1])
+    inputs, options = asked_for(SubtypesOptions, query)
+    result = TREE.result(inputs, options, work)
+    return result.signature(result.nodes[(within_tree(result, options).view.node or 1) - 1])
 
 
 SAVER = SignatureSaver("subtypes", shown_signature)
 SECTION = Section(
     "subtypes",
-    list(CARDS.values()),
-    run_subtypes,
-    SubtypesSettings,
+    TREE,
+    CARDS,
     draw,
     "subtypes",
-    SubtypesView,
     button_above=BUTTON_ABOVE,
     show_caveats=False,
-    options=lambda result, query: [read_settings(SubtypesSettings, query), _view(result, query)],
+    settle=within_tree,
 )
 
 
@@ -161,12 +148,12 @@ def _cards(*names: str) -> list[Any]:
 
 
 def _settings(query: Query) -> html.Div:
-    controls = Controls(SubtypesSettings, query)
+    controls = Controls(SubtypesOptions, query)
     others = [name for name in cohort_names() if name.casefold() != cohort_name(query).casefold()]
     main = [
         controls.choices("validate", others, placeholder="None"),
         controls.slider("node_genes", SIZES),
-        Controls(SubtypesView, query).choice("predictor", dict(PREDICTOR_NAMES.items())),
+        controls.choice("predictor", dict(PREDICTOR_NAMES.items())),
         controls.slider("folds"),
     ]
     more = [

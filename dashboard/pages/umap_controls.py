@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from analysis.cohort.model import Cohort
-from components.captions import METRIC_NAMES
-from components.controls import Controls
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.components.captions import METRIC_NAMES
+from renalmap.components.controls import Controls
 
 GENE_COUNTS = (5, 10, 15, 20, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, "all")
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, html, no_update
 
-from analysis.errors import UserError
-from analysis.work import Progress, Work
-from components import status
-from components.status import Status
-from dashboard.web.errors import message_for
-from dashboard.web.jobs import POLL_SECONDS, current_jobs
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Progress, Work
+from renalmap.components import status
+from renalmap.components.status import Status
+from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.web.jobs import POLL_SECONDS, current_jobs
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,19 @@ from flask import redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-import dashboard
-from components.page import page, problem
-from dashboard.failures import explain
-from dashboard.jobs import Jobs
-from dashboard.pages import consensus, markers, pathways, report, signature, subtypes
-from dashboard.pages import map as map_page
-from dashboard.pages.case import page as case_page
-from dashboard.pages.data import page as data_page
-from dashboard.store.catalogue import cohort_names
-from dashboard.web import access, export_dialog, exports, lasso, uploads
-from dashboard.web.errors import message_for
-from dashboard.web.jobs import attach_jobs
-from dashboard.web.query import notify
-from dashboard.web.sidebar import sidebar
+from renalmap.components.page import page, problem
+from renalmap.dashboard.failures import explain
+from renalmap.dashboard.jobs import Jobs
+from renalmap.dashboard.pages import consensus, markers, pathways, report, signature, subtypes
+from renalmap.dashboard.pages import map as map_page
+from renalmap.dashboard.pages.case import page as case_page
+from renalmap.dashboard.pages.data import page as data_page
+from renalmap.dashboard.web import access, export_dialog, exports, lasso, uploads
+from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.web.jobs import attach_jobs
+from renalmap.dashboard.web.query import notify
+from renalmap.dashboard.web.sidebar import sidebar
+from renalmap.library.store.catalogue import cohort_names
 
 PAGES: dict[str, tuple[str, ModuleType]] = {
     "/data": ("Data", data_page),
@@ -44,7 +43,7 @@ def create_app(jobs: Jobs, token: str | None = None) -> Dash:
         "renalmap",
         title="RenalMap",
         update_title="",
-        assets_folder=str(Path(dashboard.__file__).parents[1] / "assets"),
+        assets_folder=str(Path(__file__).parents[2] / "assets"),
         assets_path_ignore=["vendor"],
         external_stylesheets=["/assets/vendor/bootstrap.min.css"],
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],

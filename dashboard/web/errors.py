@@ -3,7 +3,7 @@
 import logging
 import traceback
 
-from dashboard.failures import explain
+from renalmap.dashboard.failures import explain
 
 log = logging.getLogger(__name__)
 

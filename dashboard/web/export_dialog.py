@@ -5,11 +5,11 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html
 
-from components.point_labels import named_points
-from components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
-from components.printing import for_print
-from dashboard.command_line import option_words
-from dashboard.web.exports import offered_chart
+from renalmap.components.point_labels import named_points
+from renalmap.components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
+from renalmap.components.printing import for_print
+from renalmap.dashboard.web.exports import offered_chart
+from renalmap.library.command_line import flags
 
 MOST_LABELS_FROM_LASSO = 12
 WIDTHS = {
@@ -105,4 +105,4 @@ def register(app: Dash) -> None:
         )
         options = PrintOptions(**size, dpi=dpi, label_points=labels or ())
         printed = for_print(offered_chart(opened["token"]), options)
-        return vars(printed) | opened | {"options": options.model_dump(), "flags": option_words(options)}
+        return vars(printed) | opened | {"options": options.model_dump(), "flags": flags(dict(options), dict(PrintOptions()))}

@@ -5,14 +5,14 @@ from typing import Any
 
 from flask import Flask, Response, request
 
-from components.chart import Chart
-from components.print_options import PrintOptions
-from components.printing import for_print
-from components.table import Table
-from dashboard.output.finishing import finish
-from dashboard.output.images import render_images
-from dashboard.output.tables import tsv_bytes, xlsx_bytes
-from dashboard.web.keeping import Keeping
+from renalmap.components.chart import Chart
+from renalmap.components.print_options import PrintOptions
+from renalmap.components.printing import for_print
+from renalmap.components.table import Table
+from renalmap.dashboard.web.keeping import Keeping
+from renalmap.library.output.finishing import finish
+from renalmap.library.output.images import render_images
+from renalmap.library.output.tables import tsv_bytes, xlsx_bytes
 
 _on_show: Keeping[Chart | Table] = Keeping(
     "This result is no longer held in memory. Reload the page, then export it.",

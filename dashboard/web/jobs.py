@@ -2,8 +2,8 @@
 
 from flask import Flask, current_app
 
-from analysis.work import Progress, Work
-from dashboard.jobs import Job, Jobs
+from renalmap.analysis.work import Progress, Work
+from renalmap.dashboard.jobs import Job, Jobs
 
 # A callback waits this long for its job, so quick work needs no polling and slow work ends without delay.
 POLL_SECONDS = 0.3
@@ -29,6 +29,6 @@ def visible_progress(job: Job) -> Progress:
 
 
 def _warm_up(work: Work) -> None:
-    from analysis.consensus.warm_up import warm_up
+    from renalmap.analysis.consensus.warm_up import warm_up
 
     warm_up(work)

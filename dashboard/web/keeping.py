@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from cachetools import TTLCache
 
-from analysis.errors import UserError
+from renalmap.analysis.errors import UserError
 
 Thing = TypeVar("Thing")
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, State, dcc, html
 
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.wording import count
-from components.controls import Query
-from dashboard.store.cohorts import edit_cohort
-from dashboard.web.query import cohort_name, navigate, notify
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import count
+from renalmap.components.controls import Query
+from renalmap.dashboard.web.query import cohort_name, navigate, notify
+from renalmap.library.store.cohorts import edit_cohort
 
 
 def layout() -> html.Div:

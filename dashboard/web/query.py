@@ -1,36 +1,26 @@
 """Read settings from the URL's query, and steer the browser from a callback."""
 
 import uuid
-from collections.abc import Callable
 from typing import Any, TypeVar, get_origin
 
 from dash import set_props
-from pydantic import BaseModel
 
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.settings import Settings
-from analysis.work import Work
-from components.controls import Query
-from dashboard.request import Request, gather_inputs
-from dashboard.store.catalogue import DEMO
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.settings import Settings
+from renalmap.components.controls import Query
+from renalmap.library.gathering import gather_inputs
+from renalmap.library.store.catalogue import DEMO
+from renalmap.library.store.cohorts import load_cohort
 
-Model = TypeVar("Model", bound=BaseModel)
-Result = TypeVar("Result")
+Model = TypeVar("Model", bound=Settings)
 
 
 def read_settings(model: type[Model], query: Query) -> Model:
     """The query is shared by all pages, so each model takes just the names that it knows."""
-    given = {}
-    for field_name, field in model.model_fields.items():
-        name = field.alias or field_name
-        if name in query:
-            value = query[name]
-            given[name] = (
-                [value] if get_origin(field.annotation) is tuple and isinstance(value, str) else value
-            )
-    return model.model_validate(given)
+    given = {name: query[name] for name in model.options() if name in query}
+    many = [name for name in given if get_origin(model.options()[name].annotation) is tuple]
+    return model.of(**given | {name: [given[name]] for name in many if isinstance(given[name], str)})
 
 
 def cohort_name(query: Query) -> str:
@@ -41,11 +31,9 @@ def current_cohort(query: Query) -> Cohort:
     return load_cohort(cohort_name(query))
 
 
-def request_from(
-    analysis: Callable[[Inputs, Any, Work], Result], model: type[Settings], query: Query
-) -> Request[Result]:
-    settings = read_settings(model, query)
-    return Request(analysis, gather_inputs(cohort_name(query), settings), settings)
+def asked_for(model: type[Model], query: Query) -> tuple[Inputs, Model]:
+    options = read_settings(model, query)
+    return gather_inputs(cohort_name(query), options), options
 
 
 def update_query(**changes: Any) -> None:

@@ -1,34 +1,36 @@
-"""A part of a page that follows the URL: it asks for one analysis and fills its cards with the result."""
+"""A part of a page that follows the URL: it asks for one step of an analysis, and fills its cards."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
-from pydantic import BaseModel
 
-from analysis.cohort.model import Cohort
-from analysis.digest import digest
-from analysis.errors import Cancelled, UserError
-from analysis.inputs import Inputs
-from analysis.settings import Settings
-from analysis.work import Progress, Work
-from components import status
-from components.cards import Card
-from components.chart import Chart
-from components.controls import Query
-from components.page import notes
-from components.status import Status
-from components.table import Table
-from dashboard.command_line import command_line
-from dashboard.jobs import Job, Place
-from dashboard.request import Request
-from dashboard.web.errors import message_for
-from dashboard.web.exports import offer_for_export
-from dashboard.web.jobs import POLL_SECONDS, current_jobs, visible_progress
-from dashboard.web.query import read_settings, request_from
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.digest import digest
+from renalmap.analysis.errors import Cancelled, UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.settings import Settings
+from renalmap.analysis.work import Progress
+from renalmap.components import status
+from renalmap.components.cards import Card
+from renalmap.components.chart import Chart
+from renalmap.components.controls import Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import folded, headline_figures, notes
+from renalmap.components.status import Status
+from renalmap.components.table import Table
+from renalmap.dashboard.jobs import Job, Place
+from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.web.exports import offer_for_export
+from renalmap.dashboard.web.jobs import POLL_SECONDS, current_jobs, visible_progress
+from renalmap.dashboard.web.query import asked_for
+from renalmap.library.command_line import command_line
+from renalmap.library.steps import Step
 
-Draw = Callable[[Any, Inputs, Query], Mapping[Any, Any]]
+Draw = Callable[[Outputs[Any], Inputs, Any], Mapping[str, Any]]
+HEADLINE = "headline"
 
 
 def card_outputs(cards: Sequence[Card]) -> list[Output]:
@@ -52,25 +54,23 @@ def fill_cards(
 @dataclass(frozen=True)
 class Section:
     id: str
-    cards: Sequence[Card]
-    analysis: Callable[[Inputs, Any, Work], Any]
-    model: type[Settings]
-    draw: Draw  # result, inputs and query to the content of each card
+    step: Step[Any, Any]
+    cards: Mapping[str, Card]  # by the key of a figure or a listing, or HEADLINE, or one that `draw` fills
+    draw: Draw = lambda *_: {}  # what only a page has, such as a control whose choices come from the result
     command: str = ""  # the command that gives the same result
-    view: type[BaseModel] | None = None  # settings that change the drawing but not the result
+    view: tuple[str, ...] = ()  # options that change the cards, besides those that the step reads
     follows_drag: bool = False  # quick enough to update while a slider is still moving
     button_above: int | None = None  # with more samples than this, wait for the Run button
     worked_on: Callable[[Inputs], Cohort] = lambda inputs: inputs.cohort  # whose samples those are
     show_caveats: bool = True
-    # The command's options, from the result and the query, where the page settles some of them itself.
-    options: Callable[[Any, Query], Sequence[BaseModel]] | None = None
+    settle: Callable[[Any, Any], Settings] = lambda result, options: options  # where the result decides some
 
     def layout(self, *content: Any, span: int = 12) -> html.Div:
         """Holds the cards in order, or `content` if that places them itself."""
         return html.Div(
             [
                 Status(self.id).layout(),
-                *(content or [card.layout() for card in self.cards]),
+                *(content or [card.layout() for card in self.cards.values()]),
                 html.Div(id=f"{self.id}-footer", className="section-footer span-12"),
                 dcc.Store(id=f"{self.id}-shown"),
             ],
@@ -80,7 +80,7 @@ class Section:
 
     def register(self, app: Dash) -> None:
         drawn = [
-            *card_outputs(self.cards),
+            *card_outputs(list(self.cards.values())),
             Output(f"{self.id}-footer", "children"),
             Output(f"{self.id}-shown", "data"),
         ]
@@ -110,14 +110,16 @@ class Section:
     def _advance(self, place: Place, query: Query, shown: str) -> tuple[list[Any], list[Any] | None]:
         """The status now, and the drawing if there is a new one."""
         jobs = current_jobs()
-        request = request_from(self.analysis, self.model, query)
-        key = digest(*request.key)
-        view = digest(key, request.inputs.cohort.colours, self._views(query))
+        inputs, options = asked_for(self.step.model, query)
+        key, given = digest(*self.step.key(inputs, options)), options.flat()
+        view = digest(
+            key, inputs.cohort.colours, given if self.command else [given[name] for name in self.view]
+        )
         if view == shown:
             jobs.forget(place)
             return status.done(), None
 
-        job = self._job(place, key, request)
+        job = self._job(place, key, inputs, options)
         if isinstance(job, str):
             return status.paused(job), None
         if job.finished.wait(POLL_SECONDS) and not isinstance(job.error, Cancelled):
@@ -125,19 +127,16 @@ class Section:
                 jobs.forget(place)
             if job.error:
                 raise job.error
-            return status.done(), [*self._drawing(job.result, request, query, final=True), view]
+            return status.done(), [*self._drawing(job.result, inputs, options, final=True), view]
         if job.draft is None:
             return status.running(visible_progress(job)), None
         draft = f"draft of {view}"
-        drawing = None if shown == draft else [*self._drawing(job.draft, request, query, final=False), draft]
+        drawing = None if shown == draft else [*self._drawing(job.draft, inputs, options, final=False), draft]
         return status.running(
             Progress("Refining", job.progress.done, job.progress.total), refining=True
         ), drawing
 
-    def _views(self, query: Query) -> list[BaseModel]:
-        return [read_settings(self.view, query)] if self.view else []
-
-    def _job(self, place: Place, key: str, request: Request[Any]) -> Job | str:
+    def _job(self, place: Place, key: str, inputs: Inputs, options: Settings) -> Job | str:
         """The job to wait for, or why there is none."""
         jobs = current_jobs()
         pressed = ctx.triggered_prop_ids.values()
@@ -147,27 +146,38 @@ class Section:
             job = jobs.find(place)
             if job and job.key == key:
                 return "Cancelled." if jobs.is_stopped(place) else job
-            samples = len(self.worked_on(request.inputs).samples)
+            samples = len(self.worked_on(inputs).samples)
             if (
                 self.button_above
                 and samples > self.button_above
-                and not jobs.runtime.cache.holds(request.key)
+                and not jobs.runtime.cache.holds(self.step.key(inputs, options))
             ):
                 jobs.forget(place)
                 return f"With {samples:,} samples this takes a while, so it starts when you say."
-        return jobs.start(place, key, request.run)
+        return jobs.start(place, key, partial(self.step.result, inputs, options))
 
-    def _drawing(self, result: Any, request: Request[Any], query: Query, *, final: bool) -> list[Any]:
-        inputs = request.inputs
-        cards = fill_cards(
-            self.cards, self.draw(result, inputs, query), simulated=inputs.simulated, exportable=final
-        )
-        footer: list[Any] = [notes(result.caveats) if self.show_caveats else None]
+    def _drawing(self, result: Any, inputs: Inputs, options: Settings, *, final: bool) -> list[Any]:
+        options = self.settle(result, options)
+        shown = self.step.show(result, inputs, options)
+        own = self.draw(shown, inputs, options)
+        contents = {
+            card: own[key] if key in own else _content(shown, key) for key, card in self.cards.items()
+        }
+        cards = fill_cards(list(contents), contents, simulated=inputs.simulated, exportable=final)
+        footer: list[Any] = [notes(shown.caveats) if self.show_caveats else None]
         if self.command:
-            options = self.options(result, query) if self.options else [request.settings, *self._views(query)]
-            command = command_line(self.command, inputs.cohort.name, *options)
+            command = command_line(self.command, inputs.cohort.name, options)
             footer.append(html.Button(html.Code(command), className="command", title="Copy this command"))
         return [*cards, footer]
+
+
+def _content(shown: Outputs[Any], key: str) -> Any:
+    if key != HEADLINE:
+        return shown.figure(key) or shown.listing(key)
+    return [
+        headline_figures(*shown.headline) if shown.headline else None,
+        folded("More numbers", headline_figures(*shown.further)) if shown.further else None,
+    ]
 
 
 def _may_pass(error: Exception) -> bool:

@@ -5,11 +5,11 @@ import socket
 
 import waitress
 
-from dashboard.jobs import Jobs
-from dashboard.runtime import Runtime
-from dashboard.web.app import create_app
-from dashboard.web.jobs import start_warm_up
-from dashboard.web.uploads import LARGEST_UPLOAD
+from renalmap.dashboard.jobs import Jobs
+from renalmap.dashboard.web.app import create_app
+from renalmap.dashboard.web.jobs import start_warm_up
+from renalmap.dashboard.web.uploads import LARGEST_UPLOAD
+from renalmap.library.runtime import Runtime
 
 THREADS = 64  # each section that a viewer is waiting for holds one
 

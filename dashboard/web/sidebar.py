@@ -5,15 +5,16 @@ from typing import Any
 from dash import html
 from pydantic import Field
 
-from analysis.errors import UserError
-from analysis.settings import Selection
-from components.controls import Controls, Query
-from dashboard.store.catalogue import DEMO, cohort_names
-from dashboard.store.signatures import signature_names
-from dashboard.web.query import current_cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.settings import Selection, Settings
+from renalmap.components.controls import Controls, Query
+from renalmap.dashboard.web.query import current_cohort
+from renalmap.library.store.catalogue import DEMO, cohort_names
+from renalmap.library.store.signatures import signature_names
 
 
-class _Sidebar(Selection):
+class _Sidebar(Settings):
+    selection: Selection
     cohort: str = Field(DEMO, title="Cohort")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from flask import Flask, request
 
-from dashboard.web.keeping import Keeping
+from renalmap.dashboard.web.keeping import Keeping
 
 LARGEST_UPLOAD = 200 * 2**20
 

@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.case.classify import calls_table, classify_samples
-from analysis.case.freeze import freeze_reference
-from analysis.case.samples import samples_of
-from analysis.case.settings import ReferenceSettings
-from analysis.case.tissues import tissue_table
-from analysis.cohort.model import Cohort
-from analysis.demo.tumours import tumour_model
-from analysis.inputs import Inputs
-from analysis.work import Work
+from renalmap.analysis.case.classify import calls_table, classify_samples
+from renalmap.analysis.case.freeze import freeze_reference
+from renalmap.analysis.case.samples import samples_of
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.case.tissues import tissue_table
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
 
 CLASSES = ("ccRCC", "pRCC", "chRCC", "RO", "normal")
 

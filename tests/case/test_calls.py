@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from analysis.case.calibration import on_another_platform
-from analysis.case.recommend import suitable_references
-from analysis.case.settings import ReferenceSettings
-from analysis.case.tissues import tissue_table
-from analysis.case.verdict import blind_spots, decide
-from analysis.cohort.model import Study
-from analysis.errors import UserError
-from components.case.report import case_report
+from renalmap.analysis.case.calibration import on_another_platform
+from renalmap.analysis.case.recommend import suitable_references
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.case.tissues import tissue_table
+from renalmap.analysis.case.verdict import blind_spots, decide
+from renalmap.analysis.cohort.model import Study
+from renalmap.analysis.errors import UserError
+from renalmap.components.case.report import case_report
 from tests.case.conftest import CLASSES, calls, cases_of, cohort_of, freeze, laboratory, other_organs
 
 
@@ -67,7 +67,7 @@ def test_shifted_partial_files_get_fewer_calls_but_no_confident_error(reference,
 def test_an_organ_that_the_bundled_table_lacks_gets_no_call_and_no_place(reference, organ, monkeypatch):
     sample = other_organs()[[organ]] + np.random.default_rng(0).normal(100, 12, (len(tissue_table()), 1))
     without = tissue_table().drop(columns=organ)
-    monkeypatch.setattr("analysis.case.tissues.tissue_table", lambda: without)
+    monkeypatch.setattr("renalmap.analysis.case.tissues.tissue_table", lambda: without)
     made = calls(reference, sample).iloc[0]
     assert "does not look like kidney" in made["reason"]
     assert made[["probability", "x", "y"]].isna().all()

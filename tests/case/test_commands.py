@@ -4,8 +4,8 @@ import sys
 
 import pandas as pd
 
-from dashboard.store.cohorts import save_cohort
-from dashboard.store.references import load_reference, reference_path, save_reference
+from renalmap.library.store.cohorts import save_cohort
+from renalmap.library.store.references import load_reference, reference_path, save_reference
 from tests.case.conftest import platform_for
 
 
@@ -72,7 +72,5 @@ def test_a_missing_reference_or_file_is_named(cli, reference, tmp_path):
 
 
 def test_listing_references_imports_nothing_heavy():
-    code = (
-        "import sys, dashboard.store.references as r; r.reference_names(); sys.exit('numpy' in sys.modules)"
-    )
+    code = "import sys, renalmap.library.store.references as r; r.reference_names(); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

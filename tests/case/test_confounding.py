@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.case.freeze import freeze_reference
-from analysis.case.reference_file import read_reference, write_reference
-from analysis.case.settings import ReferenceSettings
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.signature.origin import origin
-from analysis.work import Work
-from components.case.charts import reference_charts
+from renalmap.analysis.case.freeze import freeze_reference
+from renalmap.analysis.case.reference_file import read_reference, write_reference
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.signature.origin import origin
+from renalmap.analysis.work import Work
+from renalmap.components.case.charts import reference_charts
 from tests.case.conftest import calls, cohort_of, freeze, laboratory
 
 
@@ -35,7 +35,7 @@ def test_a_stored_reference_whose_classes_are_its_studies_opens_but_makes_no_cal
     opened = read_reference(write_reference(stored), "old.renalref")
     assert set(calls(opened, newcomers)["confidence"]) == {"none"}
     assert "%" not in opened.summary
-    assert isinstance(reference_charts(opened)["held-out"], str)
+    assert isinstance(reference_charts(opened)["held-out"](), str)
 
 
 def test_one_tumour_under_a_name_for_each_study_has_no_accuracy_and_no_confident_call():

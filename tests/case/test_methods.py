@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from analysis.case.calibration import calibrate
-from analysis.case.mixture import Blend, Blender, Calibration
-from analysis.case.profiles import class_profiles
-from analysis.case.ranks import order_codes, percentiles, percentiles_of_codes
+from renalmap.analysis.case.calibration import calibrate
+from renalmap.analysis.case.mixture import Blend, Blender, Calibration
+from renalmap.analysis.case.profiles import class_profiles
+from renalmap.analysis.case.ranks import order_codes, percentiles, percentiles_of_codes
 
 
 def test_percentiles_are_scipys_mid_ranks_even_on_a_subset():

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.case.reference_file import write_reference
-from components.case.report import case_report
-from dashboard.store.cohorts import save_cohort
-from dashboard.store.references import reference_names, save_reference
+from renalmap.analysis.case.reference_file import write_reference
+from renalmap.components.case.report import case_report
+from renalmap.library.store.cohorts import save_cohort
+from renalmap.library.store.references import reference_names, save_reference
 from tests.case.conftest import cases_of, freeze, laboratory
 
 

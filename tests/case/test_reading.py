@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.case.classify import classify_samples
-from analysis.case.reading import read_samples
-from analysis.genes.table import gene_table
-from analysis.reading.files import InputFile
-from analysis.work import Work
+from renalmap.analysis.case.classify import classify_samples
+from renalmap.analysis.case.reading import read_samples
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.work import Work
 from tests.case.conftest import platform_for
 
 

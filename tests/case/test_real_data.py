@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.case.classify import calls_table, classify_samples
-from analysis.case.reading import read_samples
-from analysis.case.samples import samples_of
-from analysis.pathways.gene_sets import bundled_sets
-from analysis.work import Work
+from renalmap.analysis.case.classify import calls_table, classify_samples
+from renalmap.analysis.case.reading import read_samples
+from renalmap.analysis.case.samples import samples_of
+from renalmap.analysis.pathways.gene_sets import bundled_sets
+from renalmap.analysis.work import Work
 from tests.case.conftest import freeze
 
 

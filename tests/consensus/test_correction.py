@@ -10,18 +10,18 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from analysis.cohort.combat import combat, linked_studies
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.embedding.grid import run_grid
-from analysis.embedding.map import run_map
-from analysis.embedding.settings import GridSettings, UmapSettings
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.selection.prepare import INVENTS, prepare
-from analysis.settings import Selection
-from analysis.work import Work
-from dashboard.store.cohorts import save_cohort
+from renalmap.analysis.cohort.combat import combat, linked_studies
+from renalmap.analysis.consensus.dbu import INVENTS, run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.grid import run_grid
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.embedding.settings import GridSettings, UmapSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.work import Work
+from renalmap.library.store.cohorts import save_cohort
 from tests.embedding.simulated import grouped, inputs_of
 
 

@@ -7,15 +7,15 @@ import pytest
 from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
 
-from analysis.cohort.model import Cohort
-from analysis.consensus.clustering import plan_for
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.consensus.warm_up import warm_up
-from analysis.embedding.map import run_map
-from analysis.errors import Cancelled, UserError
-from analysis.inputs import Inputs
-from analysis.work import Pool, Work
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.clustering import plan_for
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.consensus.warm_up import warm_up
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.errors import Cancelled, UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Pool, Work
 from tests.embedding.simulated import grouped, inputs_of
 
 VALUES, LABELS = grouped([12, 30, 20], 2000, effect=0.3)
@@ -104,9 +104,7 @@ def test_the_automatic_radius_suits_other_settings(settings):
 
 
 def test_umap_learn_finds_the_same_groups(result):
-    theirs = run_dbu(
-        INPUTS, result.settings.model_copy(update={"engine": "umap-learn", "iterations": 5}), Work()
-    )
+    theirs = run_dbu(INPUTS, result.settings.changed(engine="umap-learn", iterations=5), Work())
     assert theirs.calls["group"].equals(result.calls["group"])
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.demo.simulate import HARD_CASES, example_cases, simulate_demo
-from analysis.demo.tumours import tumour_model
-from analysis.genes.table import gene_table
-from analysis.signature.cogs import cogs
+from renalmap.analysis.demo.simulate import HARD_CASES, example_cases, simulate_demo
+from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.signature.cogs import cogs
 
 
 @pytest.fixture(scope="module")

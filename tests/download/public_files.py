@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from analysis.demo.tumours import tumour_model
-from analysis.genes.table import gene_table
-from analysis.signature.cogs import cogs
+from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.signature.cogs import cogs
 
 FTP = "/ftp.ncbi.nlm.nih.gov/geo"
 QUERY = "/www.ncbi.nlm.nih.gov/geo/query/acc.cgi?acc={}&targ={}&form=text&view={}"

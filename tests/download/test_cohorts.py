@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.download.cohort import download_cohort
-from analysis.download.geo import fetch_platform
-from analysis.errors import UserError
-from analysis.work import Work
-from dashboard.store.catalogue import cohort_names
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.download.cohort import download_cohort
+from renalmap.analysis.download.geo import fetch_platform
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Work
+from renalmap.library.store.catalogue import cohort_names
+from renalmap.library.store.cohorts import load_cohort
 from tests.download.public_files import FTP, QUERY, series_folder, series_matrix
 
 

@@ -6,13 +6,13 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.expected_conditions import alert_is_present
 from selenium.webdriver.support.wait import WebDriverWait
 
-from analysis.cohort.model import Cohort
-from analysis.cohort.twins import mark_twins
-from analysis.download.cohort import download_cohort
-from analysis.work import Work
-from dashboard.store.catalogue import cohort_names
-from dashboard.store.cohorts import load_cohort, save_cohort
-from dashboard.store.home import cache_folder
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.twins import mark_twins
+from renalmap.analysis.download.cohort import download_cohort
+from renalmap.analysis.work import Work
+from renalmap.library.store.catalogue import cohort_names
+from renalmap.library.store.cohorts import load_cohort, save_cohort
+from renalmap.library.store.home import cache_folder
 
 NAMES = ["007", "<b>x</b>", *(f"s{number:02}" for number in range(22))]
 # The picker is a window of the browser's own, which a driver cannot reach.

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from analysis.download import fetching
-from analysis.download.fetching import NotThere, Remote, Unavailable, fetch
-from analysis.errors import Cancelled
-from analysis.work import Work
+from renalmap.analysis.download import fetching
+from renalmap.analysis.download.fetching import NotThere, Remote, Unavailable, fetch
+from renalmap.analysis.errors import Cancelled
+from renalmap.analysis.work import Work
 
 PACKED = gzip.compress(np.random.default_rng(0).bytes(400_000))
 SOFT = b"^SAMPLE = GSM1\n!sample_table_begin\nID_REF\tVALUE\n" + b"a\t1\n" * 50 + b"!sample_table_end\n"

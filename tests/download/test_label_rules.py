@@ -3,8 +3,8 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from analysis.download.catalogue import canonical_name, catalogue, dataset_of
-from analysis.errors import UserError
+from renalmap.analysis.download.catalogue import canonical_name, catalogue, dataset_of
+from renalmap.analysis.errors import UserError
 
 
 @pytest.fixture(scope="module")

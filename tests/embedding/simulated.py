@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
 
 
 def grouped(sizes, genes=600, effect=1.0, seed=0):

@@ -6,19 +6,19 @@ from numba import njit
 from scipy.spatial.distance import cdist, pdist
 from sklearn import manifold, metrics
 
-from analysis.embedding import lanes
-from analysis.embedding.curve import curve_parameters
-from analysis.embedding.engines import Recipe, embed_draws
-from analysis.embedding.lanes import WIDTH
-from analysis.embedding.layout import fuzzy_graph, spectral_start
-from analysis.embedding.neighbours import (
+from renalmap.analysis.embedding import lanes
+from renalmap.analysis.embedding.curve import curve_parameters
+from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.embedding.lanes import WIDTH
+from renalmap.analysis.embedding.layout import fuzzy_graph, spectral_start
+from renalmap.analysis.embedding.neighbours import (
     METRIC_CODES,
     distance_matrix,
     find_nearest,
     neighbour_tables,
     read_only,
 )
-from analysis.embedding.scores import class_scores, trustworthiness
+from renalmap.analysis.embedding.scores import class_scores, trustworthiness
 from tests.embedding.simulated import grouped
 
 SCIPY_NAMES = {"cosine": "cosine", "manhattan": "cityblock", "euclidean": "euclidean"}

@@ -5,13 +5,13 @@ import pytest
 from scipy.spatial.distance import pdist
 from sklearn.metrics import silhouette_score
 
-from analysis.embedding.engines import MOST_SAMPLES_FOR_KERNEL, resolve_engine
-from analysis.embedding.grid import AXES, SCORES, run_grid
-from analysis.embedding.map import run_map
-from analysis.embedding.orient import orient
-from analysis.embedding.settings import GridSettings, UmapSettings
-from analysis.errors import UserError
-from analysis.work import Pool, Work
+from renalmap.analysis.embedding.engines import MOST_SAMPLES_FOR_KERNEL, resolve_engine
+from renalmap.analysis.embedding.grid import AXES, SCORES, run_grid
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.embedding.orient import orient
+from renalmap.analysis.embedding.settings import GridSettings, UmapSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Pool, Work
 from tests.embedding.simulated import grouped, inputs_of
 
 VALUES, LABELS = grouped([20, 15, 10])

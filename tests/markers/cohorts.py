@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.model import Cohort
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 BRIDGED = {("A", "x"): 20, ("C", "x"): 4, ("B", "y"): 20, ("C", "y"): 4}

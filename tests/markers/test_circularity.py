@@ -7,24 +7,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.inputs import Inputs
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import run_markers
-from analysis.signature.cogs import cogs
-from analysis.signature.external import apply_signature
-from analysis.signature.model import Signature
-from analysis.signature.origin import chose_genes, origin
-from analysis.signature.selection import locked_signature, run_signature
-from analysis.signature.settings import SignatureSettings, ValidationSettings
-from analysis.signature.validation import run_cluster_validation
-from analysis.work import Work
-from components.consensus.summary import key_figures
-from components.signature.validation import cluster_figures
-from dashboard.store.cohorts import save_cohort
-from dashboard.store.home import data_folder
-from dashboard.store.signatures import load_signature, save_signature
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.signature.external import apply_signature
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.origin import chose_genes, origin
+from renalmap.analysis.signature.selection import locked_signature, run_signature
+from renalmap.analysis.signature.settings import SignatureSettings, ValidationSettings
+from renalmap.analysis.signature.validation import run_cluster_validation
+from renalmap.analysis.work import Work
+from renalmap.components.consensus.summary import key_figures
+from renalmap.components.signature.validation import cluster_figures
+from renalmap.library.store.cohorts import save_cohort
+from renalmap.library.store.home import data_folder
+from renalmap.library.store.signatures import load_signature, save_signature
 from tests.markers.cohorts import renamed, simulate
 
 

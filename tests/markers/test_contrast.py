@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.model import Cohort, Study
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import whole_genome_contrast
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import group_values, run_markers
-from analysis.signature.model import Signature
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Cohort, Study
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import whole_genome_contrast
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import group_values, run_markers
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import relabelled, simulate
 
 MIXED = {("A", "x"): 12, ("B", "x"): 4, ("C", "x"): 5, ("A", "y"): 4, ("B", "y"): 12}

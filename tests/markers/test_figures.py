@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 from plotly.io.json import to_json_plotly
 
-from analysis.inputs import Inputs
-from analysis.markers.clustering import cluster_samples
-from analysis.markers.settings import MarkersSettings
-from analysis.markers.table import run_markers
-from analysis.markers.views import run_gene, run_heatmap
-from analysis.work import Work
-from components.colouring import by_class
-from components.heatmap import heatmap_chart
-from components.markers.clusters import marker_heatmap
-from components.markers.gene import dot_chart
-from components.markers.volcano import volcano_chart
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.markers.settings import MarkersSettings
+from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.markers.views import run_gene, run_heatmap
+from renalmap.analysis.work import Work
+from renalmap.components.colouring import by_class
+from renalmap.components.heatmap import heatmap_chart
+from renalmap.components.markers.clusters import marker_heatmap
+from renalmap.components.markers.gene import dot_chart
+from renalmap.components.markers.volcano import volcano_chart
 from tests.markers.cohorts import relabelled, simulate
 
 

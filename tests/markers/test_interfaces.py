@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from selenium.webdriver.support.expected_conditions import alert_is_present
 
-from dashboard.store.cohorts import load_cohort, save_cohort
-from dashboard.store.signatures import load_signature, signature_names
+from renalmap.library.store.cohorts import load_cohort, save_cohort
+from renalmap.library.store.signatures import load_signature, signature_names
 from tests.markers.cohorts import BRIDGED, relabelled, simulate, swapped
 
 QUICK = ["--iterations", 20, "--eps", 1.5, "--n-neighbors", 8, "--folds", 3]

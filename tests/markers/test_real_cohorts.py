@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.importing import import_cohort
-from analysis.inputs import Inputs
-from analysis.markers.contrast import run_contrast
-from analysis.markers.roc import roc_table
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import group_values, run_markers
-from analysis.signature.cogs import cogs
-from analysis.signature.external import run_accuracy
-from analysis.signature.settings import ValidationSettings
-from analysis.signature.validation import run_cluster_validation, run_dbu_validation
-from analysis.work import Work
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.markers.roc import roc_table
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import group_values, run_markers
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.signature.external import run_accuracy
+from renalmap.analysis.signature.settings import ValidationSettings
+from renalmap.analysis.signature.validation import run_cluster_validation, run_dbu_validation
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import swapped
 
 

@@ -6,22 +6,22 @@ import numpy as np
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
-from analysis.cohort.model import Study
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import remembered_plan
-from analysis.signature.accuracy import auc_interval
-from analysis.signature.external import OPEN_FUNNEL, apply_signature, run_accuracy
-from analysis.signature.held_out import fit_folds
-from analysis.signature.model import Signature
-from analysis.signature.rule import Rule
-from analysis.signature.selection import locked_signature, run_signature
-from analysis.signature.settings import ValidationSettings
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Study
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.signature.accuracy import auc_interval
+from renalmap.analysis.signature.external import OPEN_FUNNEL, apply_signature, run_accuracy
+from renalmap.analysis.signature.held_out import fit_folds
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.rule import Rule
+from renalmap.analysis.signature.selection import locked_signature, run_signature
+from renalmap.analysis.signature.settings import ValidationSettings
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import BRIDGED, relabelled, renamed, simulate, swapped
 
 SETTINGS = ValidationSettings(groups=("A", "B"), folds=4)
-OPEN = SETTINGS.model_copy(update=OPEN_FUNNEL)
+OPEN = SETTINGS.changed(**OPEN_FUNNEL)
 TRAINING = simulate({("A", "x"): 15, ("B", "x"): 15}, markers=20)
 OUTSIDE = replace(simulate({("A", "y"): 14, ("B", "y"): 12}, markers=20, seed=1), name="outside")
 LOPSIDED = {("A", "x"): 40, ("B", "x"): 2, ("A", "y"): 2, ("B", "y"): 40}
@@ -139,7 +139,7 @@ def test_a_bare_list_of_genes_is_used_whole_and_given_a_rule_here():
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_with_study_shifts_has_no_accuracy_at_home_or_outside(cells, seed, signature):
     noise = simulate(cells, study_effect=1, seed=seed + 5)
-    uncorrected = OPEN.model_copy(update={"correction": "none"})
+    uncorrected = OPEN.changed(correction="none")
     for settings in [uncorrected] + [OPEN] * (len(cells) > 2):
         result = run_signature(Inputs(noise), settings, Work())
         assert result.held_out.unmeasured

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.contrast import remembered_plan
-from analysis.signature import held_out
-from analysis.signature.selection import locked_signature, run_signature
-from analysis.signature.settings import SignatureSettings
-from analysis.work import Work
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.signature import held_out
+from renalmap.analysis.signature.selection import locked_signature, run_signature
+from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import relabelled, renamed, simulate
 
 CELLS = {("A", "x"): 14, ("B", "x"): 6, ("A", "y"): 6, ("B", "y"): 14}

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.markers.contrast import run_contrast
-from analysis.markers.moderated import moderated_t
-from analysis.markers.roc import PERCENTILES, roc_curve, roc_table
-from analysis.markers.settings import ContrastSettings
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.markers.moderated import moderated_t
+from renalmap.analysis.markers.roc import PERCENTILES, roc_curve, roc_table
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import expected
 
 IN_A, IN_B = (np.flatnonzero(expected("samples.tsv")["class"] == name) for name in "AB")

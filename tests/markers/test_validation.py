@@ -6,16 +6,16 @@ import pytest
 from scipy.cluster import hierarchy
 from scipy.stats import zscore
 
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.inputs import Inputs
-from analysis.markers.clustering import cluster_samples
-from analysis.markers.settings import ContrastSettings
-from analysis.markers.table import run_markers
-from analysis.signature.model import Signature
-from analysis.signature.settings import ValidationSettings
-from analysis.signature.validation import run_cluster_validation, run_dbu_validation
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.settings import ValidationSettings
+from renalmap.analysis.signature.validation import run_cluster_validation, run_dbu_validation
+from renalmap.analysis.work import Work
 from tests.markers.cohorts import simulate
 
 QUICK = {"iterations": 30, "folds": 3, "n_neighbors": 8, "eps": 1.5}

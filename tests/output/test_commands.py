@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis.consensus.settings import DbuSettings
-from analysis.signature.model import Signature
-from dashboard.command_line import command_line
-from dashboard.store.cohorts import edit_cohort, rename_cohort, save_cohort
-from dashboard.store.signatures import delete_signature, save_signature
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.signature.model import Signature
+from renalmap.library.command_line import command_line
+from renalmap.library.store.cohorts import edit_cohort, rename_cohort, save_cohort
+from renalmap.library.store.signatures import delete_signature, save_signature
 from tests.synthetic import three_classes
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dashboard.store.cohorts import save_cohort
+from renalmap.library.store.cohorts import save_cohort
 from tests.browser import require
 from tests.synthetic import three_classes
 

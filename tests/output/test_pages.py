@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from dashboard.store.cohorts import load_cohort, save_cohort
+from renalmap.library.store.cohorts import load_cohort, save_cohort
 from tests.synthetic import three_classes
 
 SAMPLE, CLASS = "<b>x</b>", "<b>y</b>"

@@ -5,12 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from components.chart import Chart
-from components.colouring import Colouring
-from components.print_options import PrintOptions
-from components.printing import for_print
-from components.scatter import plane_layout, sample_traces
-from components.theme import FONT_PIXELS, text_pixels
+from renalmap.components.chart import Chart
+from renalmap.components.colouring import Colouring
+from renalmap.components.print_options import PrintOptions
+from renalmap.components.printing import for_print
+from renalmap.components.scatter import plane_layout, sample_traces
+from renalmap.components.theme import FONT_PIXELS, text_pixels
 
 NAMES = [f"TCGA-KN-{number:04}-01" for number in range(200)]
 

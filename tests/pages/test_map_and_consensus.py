@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains
 
-from analysis.inputs import Inputs
-from analysis.selection.prepare import prepare
-from analysis.settings import Selection
-from analysis.work import Work
-from dashboard.store.cohorts import load_cohort, save_cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.work import Work
+from renalmap.library.store.cohorts import load_cohort, save_cohort
 from tests.browser import Server
 from tests.embedding.simulated import grouped, inputs_of
 from tests.synthetic import three_classes

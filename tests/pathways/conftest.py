@@ -4,10 +4,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from analysis.demo.simulate import simulate_demo
-from analysis.genes.table import gene_table
-from analysis.inputs import Inputs
-from analysis.pathways.gene_sets import bundled_sets
+from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.pathways.gene_sets import bundled_sets
 
 
 @pytest.fixture(scope="session")

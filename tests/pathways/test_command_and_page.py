@@ -3,8 +3,8 @@ import json
 import pandas as pd
 from selenium.webdriver.support.expected_conditions import alert_is_present
 
-from analysis.pathways.gene_sets import bundled_sets
-from dashboard.store.gene_sets import saved_gene_set_names
+from renalmap.analysis.pathways.gene_sets import bundled_sets
+from renalmap.library.store.gene_sets import saved_gene_set_names
 
 OXPHOS = "HALLMARK_OXIDATIVE_PHOSPHORYLATION"
 

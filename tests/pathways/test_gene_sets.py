@@ -1,10 +1,16 @@
 import pytest
 
-from analysis.errors import UserError
-from analysis.genes.table import gene_table
-from analysis.pathways.gene_sets import bundled_sets
-from analysis.work import Work
-from dashboard.store.gene_sets import ensure_kegg, gene_set_names, load_gene_sets, read_gene_sets, save_gmt
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.pathways.gene_sets import bundled_sets
+from renalmap.analysis.work import Work
+from renalmap.library.store.gene_sets import (
+    ensure_kegg,
+    gene_set_names,
+    load_gene_sets,
+    read_gene_sets,
+    save_gmt,
+)
 
 CLEAN = {"Hypoxia, acute": ("CA9", "DNAI3", "SEPTIN2"), "NA": ("KIT", "KRT7")}
 

@@ -1,4 +1,4 @@
-from analysis.genes.table import current_symbols, gene_table
+from renalmap.analysis.genes.table import current_symbols, gene_table
 
 
 def test_a_gene_has_its_ids_and_its_place():

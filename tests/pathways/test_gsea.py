@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.pathways.gene_sets import read_gmt
-from analysis.pathways.gsea import Ranking, count_enrichment, refine_enrichment, running_score
-from analysis.pathways.tail import SMALLEST_P, tail_probabilities
-from analysis.reading.files import InputFile
-from analysis.work import Work
+from renalmap.analysis.pathways.gene_sets import read_gmt
+from renalmap.analysis.pathways.gsea import Ranking, count_enrichment, refine_enrichment, running_score
+from renalmap.analysis.pathways.tail import SMALLEST_P, tail_probabilities
+from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.work import Work
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 

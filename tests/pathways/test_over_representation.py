@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.errors import UserError
-from analysis.pathways.over_representation import hypergeometric_tail, run_over_representation
-from analysis.pathways.settings import GeneListSettings
-from analysis.signature.cogs import cogs
-from analysis.work import Work
-from components.pathways.dots import over_representation_chart
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.pathways.over_representation import hypergeometric_tail, run_over_representation
+from renalmap.analysis.pathways.settings import GeneListSettings
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.work import Work
+from renalmap.components.pathways.dots import over_representation_chart
 
 
 def run(inputs, **settings):

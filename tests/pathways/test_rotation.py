@@ -5,15 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.markers.moderated import benjamini_hochberg
-from analysis.pathways import rotation
-from analysis.pathways.gene_sets import bundled_sets
-from analysis.pathways.over_representation import run_over_representation
-from analysis.pathways.overlap import measured_sets
-from analysis.pathways.settings import GeneListSettings, GeneSetSettings
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.pathways import rotation
+from renalmap.analysis.pathways.gene_sets import bundled_sets
+from renalmap.analysis.pathways.over_representation import run_over_representation
+from renalmap.analysis.pathways.overlap import measured_sets
+from renalmap.analysis.pathways.settings import GeneListSettings, GeneSetSettings
+from renalmap.analysis.work import Work
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 SETS = [number * 9 + np.arange(5 + number) for number in range(60)]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.combat import ConfoundedError, combat, linked_studies
-from analysis.errors import UserError
+from renalmap.analysis.cohort.combat import ConfoundedError, combat, linked_studies
+from renalmap.analysis.errors import UserError
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort import editing
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
+from renalmap.analysis.cohort import editing
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.folds import specimen_groups, stratified_folds
-from analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.folds import specimen_groups, stratified_folds
+from renalmap.analysis.cohort.model import Cohort
 
 
 def cohort_with(**columns):

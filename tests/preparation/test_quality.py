@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
-from analysis.cohort.design import class_counts, confounding
-from analysis.cohort.model import Cohort
-from analysis.cohort.projection import mds, pca
-from analysis.cohort.quality import run_outliers, run_quality
-from analysis.inputs import Inputs
-from analysis.settings import Selection
-from analysis.work import Work
+from renalmap.analysis.cohort.design import class_counts, confounding
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import mds, pca
+from renalmap.analysis.cohort.quality import run_outliers, run_quality
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.work import Work
 
 
 def cohort_of(studies, labels):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.model import Cohort
-from analysis.cohort.twins import find_twins, mark_twins
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.twins import find_twins, mark_twins
 
 
 def specimens(count, genes=1500):

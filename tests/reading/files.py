@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from analysis.cohort.importing import import_cohort
-from analysis.errors import UserError
-from analysis.reading.choices import EVERY_FILE, Choices
-from analysis.reading.files import InputFile
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.choices import EVERY_FILE, Choices
+from renalmap.analysis.reading.files import InputFile
 
 GENES = ["AQP6", "CA9", "KRT7", "TP53"]
 CLEAN = "gene,S1,S2,S3\nKRT7,1.5,2.25,3\nCA9,4.5,5.5,6.5\nTP53,7,8.5,9.5\nAQP6,10.5,11,12.5\n"

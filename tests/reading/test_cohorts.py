@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.genes.table import gene_table
+from renalmap.analysis.genes.table import gene_table
 from tests.reading.files import CLEAN, file, frame, imported, refusal, said, workbook, zipped
 
 SHEET = "sample,histology,age\nS3,Oncocytoma,50\nS1,KICH,61\nS2,CHRCC ,47\n"

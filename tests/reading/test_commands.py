@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from dashboard.store.catalogue import cohort_names
-from dashboard.store.cohorts import load_cohort
+from renalmap.library.store.catalogue import cohort_names
+from renalmap.library.store.cohorts import load_cohort
 from tests.reading.files import CLEAN, VALUES, zipped
 
 
@@ -84,7 +84,7 @@ def test_an_archive_is_never_unpacked_to_disk(cli, tmp_path, home, monkeypatch):
 
 DIE_AT_A_WRITE = """
 import os, sys
-from dashboard.cli import main
+from renalmap.dashboard.cli import main
 writes = iter(range(int(sys.argv[1])))
 os.fsync = lambda file: next(writes, None) is None and os._exit(9)
 main(sys.argv[2:])
@@ -109,8 +109,8 @@ def test_an_import_that_is_killed_leaves_the_store_as_it_was(cli, table, home, w
 
 LIMITS = """
 import resource, sys
-from analysis.cohort.importing import import_cohort
-from analysis.errors import UserError
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.errors import UserError
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sys.argv[1:]:
     try:

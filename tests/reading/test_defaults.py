@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.genes.table import gene_table
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.genes.table import gene_table
+from renalmap.library.store.cohorts import load_cohort
 from tests.reading.files import CLEAN, GENES, file, imported, refusal, said, table_of, zipped
 from tests.reading.test_cohorts import simulated
 from tests.reading.test_formats import SERIES

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.importing import import_cohort
-from analysis.reading.formats import read_tables
+from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.reading.formats import read_tables
 from tests.reading.files import frame, imported, refusal, said
 
 SERIES = """!Series_geo_accession\t"GSE1"

@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from analysis.errors import UserError
-from analysis.reading.formats import DroppedFile
-from analysis.reading.gene_list import read_gene_list
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.formats import DroppedFile
+from renalmap.analysis.reading.gene_list import read_gene_list
 from tests.reading.files import CLEAN, file, imported, table_of, zipped
 from tests.reading.test_cohorts import SHEET
 from tests.reading.test_formats import FAMILY, GCT, RCC, SERIES

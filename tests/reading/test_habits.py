@@ -6,8 +6,8 @@ import io
 import numpy as np
 import pytest
 
-from analysis.reading import cells
-from analysis.reading.formats import DroppedFile
+from renalmap.analysis.reading import cells
+from renalmap.analysis.reading.formats import DroppedFile
 from tests.reading.files import CLEAN, GENES, VALUES, frame, imported, refusal
 
 NAMES = [["007", "NA", "2day"], ['say "x"', "a,b", "=1+1"], ["1.1", "1.2", "2.10"], ["#1", "#2", "#3"]]

@@ -1,4 +1,4 @@
-from dashboard.store.cohorts import load_cohort
+from renalmap.library.store.cohorts import load_cohort
 from tests.reading.files import CLEAN
 
 

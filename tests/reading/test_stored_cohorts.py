@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from analysis.cohort.model import Study
-from dashboard.store import cohorts
-from dashboard.store.catalogue import record_path
+from renalmap.analysis.cohort.model import Study
+from renalmap.library.store import cohorts
+from renalmap.library.store.catalogue import record_path
 from tests.synthetic import three_classes
 
 TAKE_THE_LOCK = "import sys, filelock; filelock.FileLock(sys.argv[1]).acquire(timeout=0)"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.reading.formats import DroppedFile
-from analysis.reading.gene_list import read_gene_list
+from renalmap.analysis.reading.formats import DroppedFile
+from renalmap.analysis.reading.gene_list import read_gene_list
 from tests.reading.files import CLEAN, GENES, VALUES, file, frame, imported, refusal, said, workbook, zipped
 
 TABLE = pd.read_csv(io.StringIO(CLEAN), index_col=0)
@@ -153,7 +153,7 @@ def test_genes_that_a_workbook_holds_as_dates_are_restored():
 
 
 def test_a_long_table_is_read_alike_across_its_blocks(monkeypatch):
-    monkeypatch.setattr("analysis.reading.cells._BLOCK_CHARACTERS", 50)
+    monkeypatch.setattr("renalmap.analysis.reading.cells._BLOCK_CHARACTERS", 50)
     values = np.random.default_rng(0).normal(8, 1, (300, 3)).astype(np.float32)
     table = pd.DataFrame(values, [f"clone{at:03}" for at in range(300)], ["A", "B", "C"])
     np.testing.assert_array_equal(imported(table.assign(note='a "b"\nc').to_csv()).values, values)

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from dashboard.store.cohorts import save_cohort
+from renalmap.library.store.cohorts import save_cohort
 from tests.report.reading import text_of
 from tests.synthetic import three_classes
 

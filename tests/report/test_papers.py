@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.reproduction import published
-from analysis.signature.cogs import published_table
-from dashboard.store.cohorts import load_cohort, save_cohort
-from dashboard.store.gene_sets import _save
+from renalmap.analysis.reproduction import published
+from renalmap.analysis.signature.cogs import published_table
+from renalmap.library.store.cohorts import load_cohort, save_cohort
+from renalmap.library.store.gene_sets import _save
 from tests.report.reading import QUICK, read_table, report_text
 from tests.synthetic import three_classes
 

@@ -3,23 +3,23 @@ import re
 from dataclasses import replace
 
 import pytest
+from renalmap.dashboard.commands.report import produce
+from renalmap.dashboard.request import Request, gather_inputs
 
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.errors import Cancelled
-from analysis.inputs import Inputs
-from analysis.report.settings import ReportSettings
-from analysis.work import Work
-from components.report.cells import number_text
-from dashboard.commands.report import produce
-from dashboard.report.writing import preview
-from dashboard.request import Request, gather_inputs
-from dashboard.runtime import Runtime
-from dashboard.store.cohorts import save_cohort
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.errors import Cancelled
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
+from renalmap.components.report.cells import number_text
+from renalmap.library.options import ReportOptions
+from renalmap.library.report.writing import preview
+from renalmap.library.runtime import Runtime
+from renalmap.library.store.cohorts import save_cohort
 from tests.report.reading import QUICK, read_table, report_text, text_of
 from tests.synthetic import three_classes
 
-SETTINGS = ReportSettings(iterations=20, permutations=500, folds=3)
+SETTINGS = ReportOptions(iterations=20, permutations=500, folds=3)
 
 
 def small(**options):
@@ -96,14 +96,14 @@ def test_cancelling_stops_the_report_instead_of_leaving_steps_out():
 def test_a_large_cohort_gets_its_ensembles_only_on_request():
     large = three_classes(per_class=170, genes=60)
     assert "--ensembles" in left_out(large)["Consensus"]
-    assert "Consensus" not in left_out(large, ReportSettings(ensembles=True))
+    assert "Consensus" not in left_out(large, ReportOptions(ensembles=True))
 
 
 def test_the_preset_gives_each_paper_its_own_values():
-    settings = ReportSettings(preset="paper")
+    settings = ReportOptions(preset="paper")
     assert (settings.eps, settings.rank_by, settings.filter_studies) == (2, "log_fc", "all")
     assert (settings.correction, settings.tree_correction) == ("labels", "none")
-    assert ReportSettings(preset="paper", correction="blind").tree_correction == "blind"
+    assert ReportOptions(preset="paper", correction="blind").tree_correction == "blind"
 
 
 @pytest.mark.parametrize(

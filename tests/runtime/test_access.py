@@ -1,9 +1,9 @@
 import pytest
 import requests
 
-from dashboard.jobs import Jobs
-from dashboard.runtime import Runtime
-from dashboard.web.app import create_app
+from renalmap.dashboard.jobs import Jobs
+from renalmap.dashboard.web.app import create_app
+from renalmap.library.runtime import Runtime
 from tests.browser import Server
 
 

@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from renalmap.dashboard.request import Request
 
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.inputs import Inputs
-from analysis.work import Work
-from dashboard.cache.codec import decode, encode
-from dashboard.cache.disk import DiskCache
-from dashboard.cache.results import ResultCache
-from dashboard.request import Request
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
+from renalmap.library.cache.codec import decode, encode
+from renalmap.library.cache.disk import DiskCache
+from renalmap.library.cache.results import ResultCache
 from tests.synthetic import three_classes
 
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.consensus.dbu import run_dbu
-from analysis.consensus.settings import DbuSettings
-from analysis.inputs import Inputs
-from analysis.work import Work
-from dashboard import cluster as cluster_module
-from dashboard.runtime import Runtime
-from dashboard.store.cohorts import save_cohort
+from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.work import Work
+from renalmap.library import cluster as cluster_module
+from renalmap.library.runtime import Runtime
+from renalmap.library.store.cohorts import save_cohort
 from tests.synthetic import three_classes
 
 distributed = pytest.importorskip("distributed")

@@ -3,11 +3,11 @@ import threading
 
 import pytest
 
-from analysis.errors import Cancelled
-from dashboard import jobs as jobs_module
-from dashboard.failures import explain
-from dashboard.jobs import Jobs
-from dashboard.runtime import Runtime
+from renalmap.analysis.errors import Cancelled
+from renalmap.dashboard import jobs as jobs_module
+from renalmap.dashboard.failures import explain
+from renalmap.dashboard.jobs import Jobs
+from renalmap.library.runtime import Runtime
 
 FIRST, SECOND = ("first viewer", "map"), ("second viewer", "map")
 

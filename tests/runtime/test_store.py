@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.errors import UserError
-from dashboard.failures import explain
-from dashboard.store import home as store_home
-from dashboard.store.catalogue import cohort_names
-from dashboard.store.cohorts import load_cohort, save_cohort
+from renalmap.analysis.errors import UserError
+from renalmap.dashboard.failures import explain
+from renalmap.library.store import home as store_home
+from renalmap.library.store.catalogue import cohort_names
+from renalmap.library.store.cohorts import load_cohort, save_cohort
 from tests.synthetic import three_classes
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import requests
 
-from analysis.embedding.map import run_map
-from analysis.embedding.settings import UmapSettings
-from analysis.inputs import Inputs
-from dashboard.runtime import Runtime
-from dashboard.store.cohorts import load_cohort
+from renalmap.analysis.embedding.map import run_map
+from renalmap.analysis.embedding.settings import UmapSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.library.runtime import Runtime
+from renalmap.library.store.cohorts import load_cohort
 from tests.browser import Server
 
 VIEWERS, DRAGS = 10, 6

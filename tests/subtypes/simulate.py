@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.cohort.model import Cohort
-from analysis.inputs import Inputs
-from analysis.subtypes.run import run_subtypes
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.work import Work
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.subtypes.run import run_subtypes
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.work import Work
 
 FOUR = {"ccRCC": 8, "pRCC": 6, "chRCC": 5, "RO": 5}
 MARKERS = 30

@@ -4,13 +4,13 @@ import re
 
 import pandas as pd
 import pytest
+from renalmap.components.subtypes.charts import subtype_charts
+from renalmap.components.subtypes.views import SubtypesView
 
-from components.chart import Chart
-from components.report import subtypes as report
-from components.subtypes.charts import subtype_charts
-from components.subtypes.views import SubtypesView
-from components.subtypes.words import headline
-from dashboard.store.cohorts import save_cohort
+from renalmap.components.chart import Chart
+from renalmap.components.report import subtypes as report
+from renalmap.components.subtypes.words import headline
+from renalmap.library.store.cohorts import save_cohort
 from tests.subtypes.simulate import run, says, simulate
 
 CONFOUNDED = {"a": {"ccRCC": 20}, "b": {"pRCC": 20}}

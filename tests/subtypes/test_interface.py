@@ -4,12 +4,12 @@ import json
 
 import pandas as pd
 import pytest
+from renalmap.components.subtypes.charts import subtype_charts, subtype_tables
+from renalmap.components.subtypes.views import SubtypesView
 
-from components.chart import Chart
-from components.subtypes.charts import subtype_charts, subtype_tables
-from components.subtypes.views import SubtypesView
-from dashboard.store.cohorts import save_cohort
-from dashboard.store.signatures import load_signature, signature_names
+from renalmap.components.chart import Chart
+from renalmap.library.store.cohorts import save_cohort
+from renalmap.library.store.signatures import load_signature, signature_names
 from tests.subtypes.simulate import FOUR, run, simulate
 
 

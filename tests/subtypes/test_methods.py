@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analysis.subtypes.greedy_pairs import greedy_pairs
-from analysis.subtypes.integrative import Correlations
-from analysis.subtypes.predictors import fit_rule
-from analysis.subtypes.rank_product import rank_product
-from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.screening import varying_share
+from renalmap.analysis.subtypes.greedy_pairs import greedy_pairs
+from renalmap.analysis.subtypes.integrative import Correlations
+from renalmap.analysis.subtypes.predictors import fit_rule
+from renalmap.analysis.subtypes.rank_product import rank_product
+from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.screening import varying_share
 
 
 def expected(name):

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.overlap import find_overlap
-from analysis.subtypes.scores import scored
-from analysis.subtypes.tree import Split
-from components.subtypes.words import shown_external
+from renalmap.analysis.cohort.overlap import find_overlap
+from renalmap.analysis.subtypes.scores import scored
+from renalmap.analysis.subtypes.tree import Split
+from renalmap.components.subtypes.words import shown_external
 from tests.subtypes.simulate import run
 
 

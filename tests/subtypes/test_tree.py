@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.cohort.model import Study
-from analysis.errors import UserError
-from analysis.signature.model import Signature
-from analysis.subtypes import published
-from analysis.subtypes.classifier import even_draw
-from analysis.subtypes.scores import METHOD, scored, table_2, table_3, tally
-from analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.tree import PAPER_TREE, grow_tree
+from renalmap.analysis.cohort.model import Study
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.subtypes import published
+from renalmap.analysis.subtypes.classifier import even_draw
+from renalmap.analysis.subtypes.scores import METHOD, scored, table_2, table_3, tally
+from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.tree import PAPER_TREE, grow_tree
 from tests.subtypes.simulate import FOUR, MARKERS, run, says, simulate
 
 

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.cohort.folds import specimen_groups
-from analysis.cohort.model import Cohort, Study
-from analysis.cohort.overlap import find_overlap
-from analysis.subtypes.scaling import rank_samples
-from analysis.subtypes.scores import METHOD, confusion, scored, tally
-from analysis.subtypes.settings import SubtypesSettings
-from analysis.subtypes.validation import Training, Trial, k_fold_trials, run_trial, study_trials
-from analysis.work import Pool, Work
-from components.subtypes.words import headline, shown_external, shown_scores
+from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.model import Cohort, Study
+from renalmap.analysis.cohort.overlap import find_overlap
+from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.scores import METHOD, confusion, scored, tally
+from renalmap.analysis.subtypes.settings import SubtypesSettings
+from renalmap.analysis.subtypes.validation import Training, Trial, k_fold_trials, run_trial, study_trials
+from renalmap.analysis.work import Pool, Work
+from renalmap.components.subtypes.words import headline, shown_external, shown_scores
 from tests.subtypes.simulate import FOUR, run, says, simulate
 
 CALL = ["call", "narrowed_to", "posterior"]

@@ -5,20 +5,20 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update, set_props
 
-from analysis.case.classify import Case, classify_samples
-from analysis.case.reading import Reading, read_samples
-from analysis.case.recommend import suitable_references
-from analysis.case.samples import Sample, runs_of_same_genes, samples_of
-from analysis.demo.simulate import EXAMPLE_CASES, example_cases
-from analysis.reading.files import InputFile
-from analysis.work import Work
-from components.page import notes, problem
-from dashboard.pages.case import library, platform
-from dashboard.store.catalogue import DEMO
-from dashboard.store.references import SUFFIX, load_reference, readable_references
-from dashboard.web.errors import message_for
-from dashboard.web.keeping import Keeping
-from dashboard.web.uploads import uploaded_files
+from renalmap.analysis.case.classify import Case, classify_samples
+from renalmap.analysis.case.reading import Reading, read_samples
+from renalmap.analysis.case.recommend import suitable_references
+from renalmap.analysis.case.samples import Sample, runs_of_same_genes, samples_of
+from renalmap.analysis.demo.simulate import EXAMPLE_CASES, example_cases
+from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.work import Work
+from renalmap.components.page import notes, problem
+from renalmap.dashboard.pages.case import library, platform
+from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.web.keeping import Keeping
+from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.library.store.catalogue import DEMO
+from renalmap.library.store.references import SUFFIX, load_reference, readable_references
 
 FILES = "case-files"
 BATCH = "case-batch"

@@ -7,20 +7,20 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
-from analysis.case.freeze import freeze_reference
-from analysis.case.settings import ReferenceSettings
-from analysis.errors import UserError
-from analysis.work import Work
-from components.controls import Query
-from components.page import drop_zone
-from dashboard.request import gather_inputs
-from dashboard.store import references
-from dashboard.store.catalogue import DEMO
-from dashboard.store.downloads import ensure_cohort
-from dashboard.store.home import stored_name
-from dashboard.web.action import Action
-from dashboard.web.query import cohort_name, notify, read_settings
-from dashboard.web.uploads import uploaded_files
+from renalmap.analysis.case.freeze import freeze_reference
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Work
+from renalmap.components.controls import Query
+from renalmap.components.page import drop_zone
+from renalmap.dashboard.web.action import Action
+from renalmap.dashboard.web.query import cohort_name, notify, read_settings
+from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.library.gathering import gather_inputs
+from renalmap.library.store import references
+from renalmap.library.store.catalogue import DEMO
+from renalmap.library.store.downloads import ensure_cohort
+from renalmap.library.store.home import stored_name
 
 CHOICE = "case-reference"
 ADOPTED = "case-adopt"
@@ -173,7 +173,7 @@ def _download(_clicks: int, name: str) -> Callable[[Work], str]:
     def run(work: Work) -> str:
         if name in references.reference_names():
             return name
-        return _build(name, ensure_cohort(name, work), ReferenceSettings(), work)
+        return _build(name, ensure_cohort(name, work), ReferenceSettings.of(), work)
 
     return run
 

@@ -2,10 +2,10 @@
 
 from dash import Dash, html
 
-from analysis.demo.simulate import EXAMPLE_CASES
-from components.controls import Query
-from components.page import drop_zone, page
-from dashboard.pages.case import intake, library, platform, results
+from renalmap.analysis.demo.simulate import EXAMPLE_CASES
+from renalmap.components.controls import Query
+from renalmap.components.page import drop_zone, page
+from renalmap.dashboard.pages.case import intake, library, platform, results
 
 
 def layout(query: Query) -> html.Div:

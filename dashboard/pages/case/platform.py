@@ -7,18 +7,18 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
-from analysis.case.classify import Case
-from analysis.case.findings import FEWEST_GENES
-from analysis.case.reading import Reading
-from analysis.download.geo import fetch_platform
-from analysis.reading.files import File, InputFile
-from analysis.wording import listing
-from analysis.work import Work
-from components.page import drop_zone
-from dashboard.store.home import cache_folder
-from dashboard.web.action import Action
-from dashboard.web.keeping import Keeping
-from dashboard.web.uploads import uploaded_files
+from renalmap.analysis.case.classify import Case
+from renalmap.analysis.case.findings import FEWEST_GENES
+from renalmap.analysis.case.reading import Reading
+from renalmap.analysis.download.geo import fetch_platform
+from renalmap.analysis.reading.files import File, InputFile
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
+from renalmap.components.page import drop_zone
+from renalmap.dashboard.web.action import Action
+from renalmap.dashboard.web.keeping import Keeping
+from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.library.store.home import cache_folder
 
 CHOSEN = "case-platform"  # a drop zone's store
 NEEDED = "case-platform-needed"

@@ -4,15 +4,15 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html
 
-from analysis.case.classify import Case
-from components.cards import Card, FigureCard, Slot, TableCard
-from components.case.answer import calls_list, neighbour_list, verdict_banner
-from components.case.charts import case_charts
-from components.case.report import case_report, file_stems
-from components.page import problem
-from dashboard.pages.case.intake import BATCH, batches
-from dashboard.web.errors import message_for
-from dashboard.web.section import card_outputs, fill_cards
+from renalmap.analysis.case.classify import Case
+from renalmap.components.cards import Card, FigureCard, Slot, TableCard
+from renalmap.components.case.answer import calls_list, neighbour_list, verdict_banner
+from renalmap.components.case.charts import case_charts
+from renalmap.components.case.report import case_report, file_stems
+from renalmap.components.page import problem
+from renalmap.dashboard.pages.case.intake import BATCH, batches
+from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.web.section import card_outputs, fill_cards
 
 CALLS = TableCard("case-calls", searchable=True)
 VERDICT = Slot("case-verdict")
@@ -93,6 +93,6 @@ def _contents(case: Case) -> dict[Any, Any]:
     if case.evidence:
         contents[NEIGHBOURS] = neighbour_list(case.reference, case.evidence)
         contents |= {
-            FIGURES[name]: chart for name, chart in case_charts(case.reference, case.evidence).items()
+            FIGURES[name]: draw() for name, draw in case_charts(case.reference, case.evidence).items()
         }
     return contents

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from dash import html
 
-from analysis.cohort.model import Cohort
-from components.page import panel
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.components.page import panel
 
 
 def layout(cohort: Cohort) -> html.Section:

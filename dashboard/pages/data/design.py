@@ -4,13 +4,13 @@ from typing import Any
 
 from dash import Dash, html
 
-from analysis.cohort.design import confounding
-from analysis.cohort.model import Cohort
-from analysis.selection.subset import included
-from components.cards import Slot, TableCard
-from components.data.tables import design_table
-from components.page import notes
-from dashboard.pages.data.wiring import follow_cohort
+from renalmap.analysis.cohort.design import confounding
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.selection.subset import included
+from renalmap.components.cards import Slot, TableCard
+from renalmap.components.data.tables import design_table
+from renalmap.components.page import notes
+from renalmap.dashboard.pages.data.wiring import follow_cohort
 
 COUNTS = TableCard("data-design", span=8)
 CONFOUNDING = Slot("data-confounding")

@@ -7,16 +7,16 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from analysis.download.catalogue import canonical_name, catalogue
-from analysis.errors import UserError
-from analysis.work import Work
-from components.page import panel
-from dashboard.pages.data.wiring import button
-from dashboard.store.catalogue import DEMO, cohort_names
-from dashboard.store.downloads import ensure_cohort
-from dashboard.web.action import Action
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import navigate, notify
+from renalmap.analysis.download.catalogue import canonical_name, catalogue
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Work
+from renalmap.components.page import panel
+from renalmap.dashboard.pages.data.wiring import button
+from renalmap.dashboard.web.action import Action
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import navigate, notify
+from renalmap.library.store.catalogue import DEMO, cohort_names
+from renalmap.library.store.downloads import ensure_cohort
 
 DOWNLOAD = Action("download")
 PAPERS_COHORT = "cogs-discovery"

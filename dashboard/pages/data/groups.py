@@ -6,14 +6,14 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Dash, Input, ctx, html
 
-from analysis.cohort.editing import with_colour, without_lasso
-from analysis.cohort.model import Cohort
-from analysis.wording import count
-from components.cards import Slot
-from components.controls import Query
-from components.theme import class_colours
-from dashboard.pages.data.wiring import edit, follow_cohort, on
-from dashboard.web.query import current_cohort
+from renalmap.analysis.cohort.editing import with_colour, without_lasso
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.wording import count
+from renalmap.components.cards import Slot
+from renalmap.components.controls import Query
+from renalmap.components.theme import class_colours
+from renalmap.dashboard.pages.data.wiring import edit, follow_cohort, on
+from renalmap.dashboard.web.query import current_cohort
 
 COLOURS = Slot("data-colours")
 LASSOS = Slot("data-lassos")

@@ -9,21 +9,21 @@ import dash_bootstrap_components as dbc
 from cachetools import TTLCache, cached
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from analysis.cohort.importing import Import, import_tables
-from analysis.errors import UserError
-from analysis.reading.choices import Choices, choices_for
-from analysis.reading.files import file_stem
-from analysis.reading.formats import DroppedFile
-from analysis.work import Work
-from components.controls import Query
-from components.page import drop_zone, panel
-from dashboard.pages.data import decisions, preview
-from dashboard.pages.data.preview import Dropped, Request
-from dashboard.pages.data.wiring import button
-from dashboard.store.cohorts import check_name_is_free, save_cohort
-from dashboard.web.action import Action
-from dashboard.web.query import navigate, notify
-from dashboard.web.uploads import LARGEST_UPLOAD, uploaded_files
+from renalmap.analysis.cohort.importing import Import, import_tables
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.choices import Choices, choices_for
+from renalmap.analysis.reading.files import file_stem
+from renalmap.analysis.reading.formats import DroppedFile
+from renalmap.analysis.work import Work
+from renalmap.components.controls import Query
+from renalmap.components.page import drop_zone, panel
+from renalmap.dashboard.pages.data import decisions, preview
+from renalmap.dashboard.pages.data.preview import Dropped, Request
+from renalmap.dashboard.pages.data.wiring import button
+from renalmap.dashboard.web.action import Action
+from renalmap.dashboard.web.query import navigate, notify
+from renalmap.dashboard.web.uploads import LARGEST_UPLOAD, uploaded_files
+from renalmap.library.store.cohorts import check_name_is_free, save_cohort
 
 READ, SAVE = Action("import-read"), Action("import-saving")
 ZONE = "import-drop"

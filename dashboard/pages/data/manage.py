@@ -3,12 +3,12 @@
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html
 
-from components.controls import Query
-from dashboard.pages.data.wiring import button, on
-from dashboard.store.catalogue import DEMO, cohort_names
-from dashboard.store.cohorts import delete_cohort, rename_cohort
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import cohort_name, navigate, notify
+from renalmap.components.controls import Query
+from renalmap.dashboard.pages.data.wiring import button, on
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import cohort_name, navigate, notify
+from renalmap.library.store.catalogue import DEMO, cohort_names
+from renalmap.library.store.cohorts import delete_cohort, rename_cohort
 
 
 def layout(query: Query) -> html.Div:

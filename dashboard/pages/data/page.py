@@ -4,10 +4,10 @@ from typing import Any
 
 from dash import Dash, html
 
-from analysis.errors import UserError
-from components.controls import Query
-from components.page import page, problem
-from dashboard.pages.data import (
+from renalmap.analysis.errors import UserError
+from renalmap.components.controls import Query
+from renalmap.components.page import page, problem
+from renalmap.dashboard.pages.data import (
     decisions,
     design,
     downloads,
@@ -19,7 +19,7 @@ from dashboard.pages.data import (
     projections,
     samples,
 )
-from dashboard.web.query import current_cohort
+from renalmap.dashboard.web.query import current_cohort
 
 REVIEW = (design, groups, projections, duplicates, outliers, samples)
 

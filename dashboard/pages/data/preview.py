@@ -5,14 +5,14 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import ALL, Output, dcc, html, set_props
 
-from analysis.cohort.importing import FileDecisions, Import, duplicate_note
-from analysis.cohort.labels import class_sizes
-from analysis.cohort.model import Cohort
-from analysis.reading.choices import EVERY_FILE, Choices
-from analysis.reading.sheets import NO_LABELS
-from analysis.wording import count
-from components.page import notes
-from dashboard.pages.data import decisions
+from renalmap.analysis.cohort.importing import FileDecisions, Import, duplicate_note
+from renalmap.analysis.cohort.labels import class_sizes
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.reading.choices import EVERY_FILE, Choices
+from renalmap.analysis.reading.sheets import NO_LABELS
+from renalmap.analysis.wording import count
+from renalmap.components.page import notes
+from renalmap.dashboard.pages.data import decisions
 
 Dropped = list[dict[str, str]]  # the name, token and role of each file
 Request = dict[str, Any]  # the files, the overrides by file, and the label column

@@ -6,52 +6,50 @@ from urllib.parse import urlencode
 from dash import Dash, html
 from flask import Response, request
 
-from analysis.cohort.model import Cohort
-from analysis.cohort.quality import QualityResult, run_quality
-from analysis.inputs import Inputs
-from analysis.selection.prepare import prepare
-from analysis.settings import Selection
-from components.cards import FigureCard, Slot
-from components.controls import Controls, Query
-from components.data.projection import ProjectionView, projection_charts
-from components.page import heading, settings_bar
-from dashboard.output.tables import expression_lines
-from dashboard.pages.umap_controls import correction_controls
-from dashboard.request import gather_inputs
-from dashboard.web.jobs import current_jobs
-from dashboard.web.query import cohort_name, read_settings
-from dashboard.web.section import Section
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.quality import QualityResult
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.settings import Selection
+from renalmap.components.cards import FigureCard, Slot
+from renalmap.components.controls import Controls, Query
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import heading, settings_bar
+from renalmap.dashboard.pages.umap_controls import correction_controls
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import asked_for
+from renalmap.dashboard.web.section import Section
+from renalmap.library.analyses.check import PROJECTIONS
+from renalmap.library.options import CheckOptions
+from renalmap.library.output.tables import expression_lines
 
-CARDS = [FigureCard(f"data-projection-{number}") for number in range(1, 5)]
-DOWNLOAD = Slot("data-corrected")
+FIGURES = {str(number): FigureCard(f"data-projection-{number}") for number in range(1, 5)}
 
 
-def draw(result: QualityResult, inputs: Inputs, query: Query) -> dict[Any, Any]:
-    charts = projection_charts(result, inputs.cohort, read_settings(ProjectionView, query).projection)
+def draw(shown: Outputs[QualityResult], inputs: Inputs, options: CheckOptions) -> dict[str, Any]:
+    name = inputs.cohort.name
     link = html.A(
         "Download the corrected matrix",
-        href=f"/corrected.tsv?{urlencode({**query, 'cohort': inputs.cohort.name}, doseq=True)}",
-        download=f"{inputs.cohort.name}-corrected.tsv",
+        href=f"/corrected.tsv?{urlencode({'cohort': name, **options.selection.flat()}, doseq=True)}",
+        download=f"{name}-corrected.tsv",
         className="btn btn-sm btn-light",
     )
-    return {**dict(zip(CARDS, charts.values(), strict=False)), DOWNLOAD: link if result.after else None}
+    charts = {key: draw() for key, draw in zip(FIGURES, shown.figures.values(), strict=False)}
+    return {**charts, "download": link if shown.result.after else None}
 
 
 SECTION = Section(
-    "data-projections", [*CARDS, DOWNLOAD], run_quality, Selection, draw, "check", view=ProjectionView
+    "data-projections", PROJECTIONS, {**FIGURES, "download": Slot("data-corrected")}, draw, "check"
 )
 
 
 def layout(query: Query, cohort: Cohort) -> list[Any]:
     if len(cohort.studies) < 2:
         return [SECTION.layout()]
-    controls = [
-        Controls(ProjectionView, query).choice("projection"),
-        *correction_controls(Controls(Selection, query), cohort),
-    ]
+    controls = Controls(CheckOptions, query)
     return [
         heading("Batch correction", "Afterwards, studies should mix and classes should stay apart."),
-        settings_bar(controls),
+        settings_bar([controls.choice("projection"), *correction_controls(controls, cohort)]),
         SECTION.layout(),
     ]
 
@@ -62,8 +60,5 @@ def register(app: Dash) -> None:
     @app.server.get("/corrected.tsv")
     def corrected_matrix() -> Response:
         query = {name: values if len(values) > 1 else values[0] for name, values in request.args.lists()}
-        selection = read_settings(Selection, query)
-        prepared = prepare(
-            gather_inputs(cohort_name(query), selection), selection, current_jobs().runtime.work()
-        )
+        prepared = prepare(*asked_for(Selection, query), current_jobs().runtime.work())
         return Response(expression_lines(prepared.cohort), mimetype="text/tab-separated-values")

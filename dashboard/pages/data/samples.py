@@ -7,17 +7,17 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
 
-from analysis.cohort import editing
-from analysis.cohort.labels import UNLABELLED
-from analysis.cohort.model import Cohort
-from analysis.errors import UserError
-from analysis.wording import count
-from components.cards import TableCard
-from components.controls import Query
-from components.data.tables import samples_table
-from components.table import Table
-from dashboard.pages.data.wiring import button, edit, follow_cohort, on
-from dashboard.web.query import current_cohort, notify
+from renalmap.analysis.cohort import editing
+from renalmap.analysis.cohort.labels import UNLABELLED
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import count
+from renalmap.components.cards import TableCard
+from renalmap.components.controls import Query
+from renalmap.components.data.tables import samples_table
+from renalmap.components.table import Table
+from renalmap.dashboard.pages.data.wiring import button, edit, follow_cohort, on
+from renalmap.dashboard.web.query import current_cohort, notify
 
 SAMPLE_CELL, LABEL_CELL = 1, 2  # a row starts with its position
 _CHANGES = {

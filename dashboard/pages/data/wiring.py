@@ -5,12 +5,12 @@ from typing import Any
 
 from dash import Dash, Input, State, html
 
-from analysis.cohort.model import Cohort
-from components.cards import Card
-from components.controls import Query
-from dashboard.store.cohorts import edit_cohort
-from dashboard.web.query import cohort_name, current_cohort, update_query
-from dashboard.web.section import card_outputs, fill_cards
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.components.cards import Card
+from renalmap.components.controls import Query
+from renalmap.dashboard.web.query import cohort_name, current_cohort, update_query
+from renalmap.dashboard.web.section import card_outputs, fill_cards
+from renalmap.library.store.cohorts import edit_cohort
 
 
 def button(label: str, id: Any, *, primary: bool = False) -> html.Button:

@@ -1,0 +1,82 @@
+"""`renalmap reference` and `renalmap classify`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+from pydantic import BaseModel, Field
+
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.settings import Settings
+from renalmap.dashboard.commands.terminal import (
+    FLAT,
+    CohortName,
+    Computing,
+    Files,
+    deliver,
+    given,
+    say,
+    terminal_work,
+)
+from renalmap.library.store.references import SUFFIX, check_reference_name, save_reference
+
+if TYPE_CHECKING:
+    ReferenceFlags = BaseModel
+else:
+    ReferenceFlags = ReferenceSettings.flat_model()
+
+
+class Copies(Files):
+    out: Path = Field(Path("reference"), description="Also write the file and its held-out calls here.")
+
+
+def reference(
+    name: Annotated[str, Parameter(help="What to call the reference.")],
+    /,
+    *,
+    cohort: CohortName,
+    overwrite: Annotated[bool, Parameter(help="Replace a reference of the same name.", negative=())] = False,
+    output: Annotated[Copies | None, FLAT] = None,
+    options: Annotated[ReferenceFlags, FLAT] = ReferenceFlags(),
+    computing: Computing = Computing(),
+) -> None:
+    """Freeze a labelled cohort into one file, to classify new samples against or to give to a colleague."""
+    check_reference_name(name, overwrite=overwrite)
+    from renalmap.library.analyses.case import build_reference, open_reference
+    from renalmap.library.gathering import gather_inputs
+
+    settings = ReferenceSettings.of(**given(options))
+    with terminal_work(computing) as work:
+        result = build_reference(name, gather_inputs(cohort, settings, allow_files=True), settings, work)
+    path = save_reference(open_reference(result), overwrite=overwrite)
+    deliver(result, output)
+    say([f"It is the file {path}"])
+
+
+def classify(
+    reference: Annotated[str, Parameter(help=f"A stored reference, or a {SUFFIX} file.")],
+    files: Annotated[list[Path], Parameter(help="Expression files, each of one sample or many.")],
+    /,
+    *,
+    output: Files,
+    platform: Annotated[
+        tuple[Path, ...],
+        Parameter(
+            help="A table that gives each probe or transcript its gene. Repeat it for several.",
+            consume_multiple=False,
+        ),
+    ] = (),
+    settings: Annotated[Settings, FLAT] = Settings(),
+    computing: Computing = Computing(),
+) -> None:
+    """Say where new samples fall. Writes calls.tsv and a printable report for each sample.
+
+    A call depends on the sample and the reference alone, so --seed and --preset are only recorded.
+    """
+    from renalmap.analysis.case.reading import read_samples
+    from renalmap.library.analyses import case
+
+    frozen, samples = case.open_reference(reference), read_samples(files, platform).samples
+    with terminal_work(computing) as work:
+        result = case.classify(frozen, samples, settings, work)
+    deliver(result, output)

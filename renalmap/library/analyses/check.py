@@ -1,0 +1,48 @@
+"""Confounding, duplicates, outliers and batch effects."""
+
+import pandas as pd
+
+from renalmap.analysis.cohort.design import confounding
+from renalmap.analysis.cohort.quality import OutliersResult, QualityResult, run_outliers, run_quality
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import included
+from renalmap.analysis.settings import Settings
+from renalmap.analysis.wording import count
+from renalmap.analysis.work import Work
+from renalmap.components.data.projection import projection_charts
+from renalmap.components.data.tables import design_table, duplicates_table, outliers_table
+from renalmap.components.outputs import Outputs, joined
+from renalmap.library.options import CheckOptions
+from renalmap.library.steps import Step
+
+
+def _projections(result: QualityResult, inputs: Inputs, options: CheckOptions) -> Outputs[QualityResult]:
+    figures = projection_charts(result, inputs.cohort, options.projection)
+    return Outputs(result, result.caveats, result.settings.flat(), figures=figures)
+
+
+def _outliers(result: OutliersResult, inputs: Inputs, options: CheckOptions) -> Outputs[OutliersResult]:
+    return Outputs(
+        result,
+        tables={"outliers": result.table},
+        listings={"outliers": lambda: outliers_table(result, inputs.cohort)},
+    )
+
+
+PROJECTIONS = Step(CheckOptions, run_quality, lambda options: options.selection, _projections)
+OUTLIERS = Step(CheckOptions, run_outliers, lambda options: Settings(), _outliers)
+
+
+def outputs(inputs: Inputs, options: CheckOptions, work: Work) -> Outputs[None]:
+    cohort = inputs.cohort
+    projections, outliers = PROJECTIONS(inputs, options, work), OUTLIERS(inputs, options, work)
+    design, listed = design_table(cohort).data, duplicates_table(cohort)
+    duplicates = listed.data if listed else pd.DataFrame(columns=["sample", "duplicate_of"])
+    found = count(len(duplicates), "duplicate specimen"), count(len(outliers.result.table), "outlying sample")
+    samples = Outputs(
+        None,
+        confounding(included(cohort)),
+        lines=[design.to_string(index=False), "{} and {}.".format(*found)],
+        tables={"design": design, "duplicates": duplicates},
+    )
+    return joined(samples, projections, outliers)

@@ -1,0 +1,51 @@
+"""Groups by consensus over many maps."""
+
+from functools import partial
+
+from renalmap.analysis.consensus.dbu import DbuResult, run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.wording import listing
+from renalmap.components.consensus.alluvial import alluvial_chart
+from renalmap.components.consensus.examples import examples_chart
+from renalmap.components.consensus.groups import dbu_method
+from renalmap.components.consensus.heatmaps import coassociation_heatmap, iterations_heatmap
+from renalmap.components.consensus.radius import elbow_chart, sweep_chart
+from renalmap.components.consensus.summary import further_figures, key_figures, votes_table
+from renalmap.components.outputs import Outputs, figure_lines
+from renalmap.library.steps import Step
+
+
+def _show(result: DbuResult, inputs: Inputs, options: DbuSettings) -> Outputs[DbuResult]:
+    cohort, settings = inputs.cohort, result.settings
+    headline, further = key_figures(result), further_figures(result)
+    discordant = [f"Discordant: {listing(result.discordant, 20)}."] if result.discordant else []
+    return Outputs(
+        result,
+        result.caveats,
+        settings.flat(),
+        headline,
+        [*further, (f"eps {settings.eps:g}", f"with {settings.umap.n_neighbors} neighbours")],
+        [f"{dbu_method(result)}:", *figure_lines([*headline, *further]), *discordant],
+        tables={"calls": result.calls.join(result.votes).reset_index(), "sweep": result.sweep},
+        figures={
+            "alluvial": partial(alluvial_chart, result, cohort, height=330),
+            "iterations": partial(examples_chart, result),
+            "votes": partial(iterations_heatmap, result, cohort),
+            "coassociation": partial(coassociation_heatmap, result, cohort),
+            "sweep": partial(sweep_chart, result),
+            "elbow": partial(elbow_chart, result),
+        },
+        listings={"calls": partial(votes_table, result)},
+        summary={
+            "groups": len(result.groups),
+            "pac": result.pac,
+            "agreement": result.agreement,
+            "discordant": result.discordant,
+            "label_free_agreement": result.label_free_agreement,
+            "label_dependent": result.label_dependent,
+        },
+    )
+
+
+outputs = DBU = Step(DbuSettings, run_dbu, lambda options: options, _show)

@@ -1,0 +1,325 @@
+"""The functions of `import renalmap`: one for each command, with its options as keywords."""
+
+import builtins
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.reading.choices import choices_by_file
+from renalmap.analysis.settings import Correction, Selection, Settings
+from renalmap.analysis.work import Work
+from renalmap.library.gathering import gather_inputs
+from renalmap.library.keywords import read_keywords, takes_options
+from renalmap.library.options import OPTIONS
+from renalmap.library.output.record import read_run_record
+from renalmap.library.result import Result
+from renalmap.library.running import repeat, run_analysis, save_signatures
+from renalmap.library.runtime import library_work
+from renalmap.library.store import cohorts, inventory, references
+
+File = str | PathLike[str]
+Override = str | Sequence[str]
+Values = Any  # a DataFrame, an AnnData, a path, or several of these
+
+
+def cohort(
+    values: Values,
+    samples: pd.DataFrame | File | None = None,
+    *,
+    name: str = "cohort",
+    label: str | None = None,
+    platform: File | Sequence[File] = (),
+    layer: str | None = None,
+    genes_in: Override = (),
+    ids: Override = (),
+    species: Override = (),
+    scale: Override = (),
+    decimal: Override = (),
+    set_aside: Override = (),
+    keep: Override = (),
+    part: Override = (),
+) -> Cohort:
+    """Make a cohort in memory, by the steps of `renalmap import`. `renalmap.save` stores it.
+
+    `values` is a genes × samples DataFrame, an AnnData (its `X`, or `layer`), a path or a list of paths. `samples`
+    is a sheet with a row for each sample; an AnnData's is its `obs`. `label` names its column of classes, and
+    `platform` maps probes to genes. The other keywords override the import's decisions, as in `scale="counts"`.
+
+    >>> stored = renalmap.load("demo")
+    >>> renalmap.cohort(stored.expression, stored.samples).classes
+    ['ccRCC', 'pRCC', 'chRCC', 'RO', 'normal']
+    """
+    from renalmap.analysis.cohort.importing import import_cohort
+
+    if hasattr(values, "obs"):
+        samples = values.obs if samples is None else samples
+    sources = _sources(values, layer)
+    overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
+    overrides |= {"set_aside": set_aside, "keep": keep, "part": part}
+    choices = choices_by_file(overrides, [source for source in sources if isinstance(source, Path)])
+    sheet = samples if samples is None or isinstance(samples, pd.DataFrame) else Path(samples)
+    return import_cohort(name, sources, sheet=sheet, label=label, platform=_paths(platform), choices=choices)
+
+
+def load(name: str) -> Cohort:
+    """A stored cohort, with the edits made on the Data page. "demo" is always there.
+
+    >>> renalmap.load("demo").expression.shape
+    (15875, 173)
+    """
+    stored = cohorts.load_cohort(name, keep_demo=False)
+    return replace(stored, samples=stored.samples.copy())
+
+
+def save(cohort: Cohort, name: str | None = None, *, overwrite: bool = False) -> None:
+    """Store a cohort, for the dashboard, the commands and `load`.
+
+    >>> renalmap.save(renalmap.load("demo"), "copy")
+    """
+    cohorts.save_cohort(replace(cohort, name=name or cohort.name), overwrite=overwrite)
+
+
+def download(name: str, *merge_with: str) -> Cohort:
+    """A named cohort such as "cogs-discovery", or GEO series merged into one. Only the files are kept, in the cache."""
+    from renalmap.analysis.download.catalogue import canonical_name
+    from renalmap.analysis.download.cohort import download_cohort
+    from renalmap.library.store.home import cache_folder
+
+    first, *others = map(canonical_name, (name, *merge_with))
+    return download_cohort(first, Work(), cache=cache_folder("downloads"), merge_with=others, store_as=first)
+
+
+def list() -> pd.DataFrame:
+    """What is stored: the `kind`, `name` and `contents` of each cohort, signature and reference.
+
+    >>> "demo" in renalmap.list()["name"].tolist()
+    True
+    """
+    return pd.DataFrame(inventory.everything_stored(), columns=["kind", "name", "contents"])
+
+
+def export(
+    cohort: Cohort | str,
+    *,
+    corrected: bool = False,
+    correction: Correction = "auto",
+    reference_study: str = "",
+) -> Result:
+    """The tables `expression` (log2) and `samples`. With `corrected`, the values are those that the maps use.
+
+    >>> renalmap.export("demo", corrected=True).expression.shape
+    (15875, 174)
+    """
+    from renalmap.library.analyses.export import outputs
+
+    inputs, selection = (
+        Inputs(_at_hand(cohort)),
+        Selection(correction=correction, reference_study=reference_study),
+    )
+    with library_work() as work:
+        return Result("export", outputs(inputs, selection, work, corrected=corrected), inputs)
+
+
+@takes_options(OPTIONS["check"])
+def check(cohort: Cohort | str, **options: Any) -> Result:
+    """Look for confounding, duplicates, outliers and batch effects.
+
+    >>> renalmap.check("demo").design["total"].sum().item()
+    173
+    """
+    return _run("check", cohort, options)
+
+
+@takes_options(OPTIONS["umap"])
+def umap(cohort: Cohort | str, **options: Any) -> Result:
+    """Draw one map. The positions are in `embedding`.
+
+    >>> figure = renalmap.umap("demo", n_neighbors=15, colour_gene="KIT").figures["map"]
+    """
+    return _run("umap", cohort, options)
+
+
+@takes_options(OPTIONS["grid"])
+def grid(cohort: Cohort | str, **options: Any) -> Result:
+    """Map and score the paper's 300 combinations of settings.
+
+    >>> len(renalmap.grid("demo", classes=["chRCC", "RO"]).grid)
+    300
+    """
+    return _run("grid", cohort, options)
+
+
+@takes_options(OPTIONS["dbu"])
+def dbu(cohort: Cohort | str, **options: Any) -> Result:
+    """Find groups by consensus over many maps, each from its own draw of genes. They are in `calls`.
+
+    >>> renalmap.dbu("demo", iterations=100).summary["groups"]
+    5
+    """
+    return _run("dbu", cohort, options)
+
+
+@takes_options(OPTIONS["markers"])
+def markers(cohort: Cohort | str, **options: Any) -> Result:
+    """Rank every gene between two groups, and cluster the samples on the strongest.
+
+    >>> table = renalmap.markers("demo", groups=["chRCC", "RO"]).markers
+    """
+    return _run("markers", cohort, options)
+
+
+@takes_options(OPTIONS["signature"])
+def signature(
+    cohort: Cohort | str, *, save: str | None = None, overwrite: bool = False, **options: Any
+) -> Result:
+    """Choose a few genes that tell two groups apart, and validate them. `save` stores them under a name.
+
+    >>> chosen = renalmap.signature("demo", size=10, iterations=50)
+    >>> result = renalmap.umap("demo", genes=chosen)
+    """
+    return _run("signature", cohort, options, save, overwrite)
+
+
+@takes_options(OPTIONS["pathways"])
+def pathways(cohort: Cohort | str, **options: Any) -> Result:
+    """Find the pathways that differ between two groups.
+
+    >>> table = renalmap.pathways("demo", groups=["chRCC", "normal"], gene_sets="hallmark").pathways
+    """
+    return _run("pathways", cohort, options)
+
+
+@takes_options(OPTIONS["subtypes"])
+def subtypes(
+    cohort: Cohort | str, *, save: str | None = None, overwrite: bool = False, **options: Any
+) -> Result:
+    """Train the 2011 paper's tree and validate it. `save` stores its nodes' genes as NAME-1, NAME-2 and so on.
+
+    >>> table = renalmap.subtypes("demo", folds=3).validation
+    """
+    return _run("subtypes", cohort, options, save, overwrite)
+
+
+@takes_options(OPTIONS["report"])
+def report(cohort: Cohort | str | None = None, **options: Any) -> Result:
+    """Run both papers' analyses; `save` writes report.html. With `paper` and no cohort, the paper's is downloaded."""
+    return _run("report", cohort, options)
+
+
+@takes_options(ReferenceSettings)
+def reference(
+    cohort: Cohort | str, *, save: str | None = None, overwrite: bool = False, **options: Any
+) -> Result:
+    """Freeze a labelled cohort, for `classify`. `save` stores it under a name.
+
+    >>> frozen = renalmap.reference("demo", classes=["chRCC", "RO"])
+    >>> frozen.held_out.columns[0]
+    'sample'
+    """
+    from renalmap.library.analyses.case import build_reference, open_reference
+
+    if save is not None:
+        references.check_reference_name(save, overwrite=overwrite)
+    cohort = _at_hand(cohort)
+    settings, held, computing = read_keywords("reference", ReferenceSettings, options, cohort)
+    inputs = gather_inputs(cohort, settings, held, allow_files=True)
+    with library_work(**computing) as work:
+        result = build_reference(save or cohort.name, inputs, settings, work)
+    if save is not None:
+        references.save_reference(open_reference(result), overwrite=overwrite)
+    return result
+
+
+def classify(
+    reference: Result | File,
+    values: Values,
+    *,
+    platform: File | Sequence[File] = (),
+    layer: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Result:
+    """Say where new samples fall. `reference` is the result of `reference`, a stored one's name, or its file.
+
+    `values` is as for `cohort`, or a Series for one sample. Each sample is called by itself.
+
+    >>> frozen = renalmap.reference("demo", classes=["chRCC", "RO"])
+    >>> renalmap.classify(frozen, renalmap.load("demo").expression["Hazel-01"]).calls["call"].tolist()
+    ['chRCC']
+    """
+    from renalmap.analysis.case.reading import read_samples
+    from renalmap.library.analyses import case
+
+    frozen = case.open_reference(reference if isinstance(reference, Result) else fspath(reference))
+    samples = read_samples(_sources(values, layer), _paths(platform)).samples
+    with library_work(workers, scheduler) as work:
+        return case.classify(frozen, samples, Settings(), work)
+
+
+def rerun(
+    run_json: File, *cohorts: Cohort, workers: int | None = None, scheduler: str | None = None
+) -> Result:
+    """Repeat a run from its run.json or its folder. `changed_tables` names any table that comes out differently.
+
+    Give the `cohorts` that it used if they are not stored.
+
+    >>> files = renalmap.umap("demo").save("map")
+    >>> renalmap.rerun("map").changed_tables
+    ()
+    """
+    with library_work(workers, scheduler) as work:
+        return repeat(*read_run_record(Path(run_json)), work, cohorts)
+
+
+def _run(
+    command: str,
+    cohort: Cohort | str | None,
+    keywords: Mapping[str, Any],
+    save: str | None = None,
+    overwrite: bool = False,
+) -> Result:
+    home = None if cohort is None else _at_hand(cohort)
+    options, held, computing = read_keywords(command, OPTIONS[command], keywords, home)
+    with library_work(**computing) as work:
+        result = run_analysis(command, home, options, work, held)
+        if save is not None:
+            save_signatures(result, save, overwrite=overwrite)
+    return result
+
+
+def _at_hand(cohort: Cohort | str) -> Cohort:
+    """A cohort's sheet may have been edited since its fingerprint was taken, so that is taken afresh."""
+    if isinstance(cohort, str):
+        return cohorts.load_cohort(cohort, keep_demo=False)
+    if not isinstance(cohort, Cohort):
+        raise TypeError(
+            f"Expected a cohort or a stored one's name, not {type(cohort).__name__}. See renalmap.cohort."
+        )
+    return cohort.as_edited()
+
+
+def _sources(values: Values, layer: str | None) -> builtins.list[Path | pd.DataFrame]:
+    if hasattr(values, "obs"):
+        return [values.to_df(layer).T]
+    if isinstance(values, pd.Series):
+        return [values.to_frame(values.name or "sample")]
+    if isinstance(values, pd.DataFrame):
+        return [values]
+    if isinstance(values, str | PathLike):
+        return [Path(values)]
+    if not isinstance(values, Sequence):
+        raise TypeError(
+            f"Expected a DataFrame, an AnnData or paths, not {type(values).__name__}, which names no genes."
+        )
+    return [source for each in values for source in _sources(each, layer)]
+
+
+def _paths(files: File | Sequence[File]) -> builtins.list[Path]:
+    return [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]

@@ -1,0 +1,84 @@
+"""Compute each thing once: memory first, then disk, and equal requests wait for one computation."""
+
+import dataclasses
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from renalmap.analysis.digest import digest
+from renalmap.library.cache.disk import DiskCache
+from renalmap.library.versions import algorithm_version, library_versions
+
+Result = TypeVar("Result")
+MEMORY_LIMIT = 2**30
+
+
+class ResultCache:
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder, nothing reaches the disk."""
+        self._disk = DiskCache(folder) if folder else None
+        self._memory: LRUCache[str, Any] = LRUCache(MEMORY_LIMIT, getsizeof=_size)
+        self._lock = threading.Lock()
+        self._computing: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+
+    def __call__(self, key: Sequence[object], compute: Callable[[], Result], *, on_disk: bool) -> Result:
+        name = _entry_name(key)
+        with self._lock:
+            turn = self._computing.setdefault(name, threading.RLock())
+        with turn:
+            with suppress(KeyError):
+                return self._find(name, on_disk)
+            result = compute()
+            self._keep(name, result)
+            if on_disk and self._disk:
+                self._disk[name] = result
+            return result
+
+    def holds(self, key: Sequence[object]) -> bool:
+        with suppress(KeyError):
+            self._find(_entry_name(key), on_disk=True)
+            return True
+        return False
+
+    def clear(self) -> None:
+        with self._lock:
+            self._memory.clear()
+        if self._disk:
+            self._disk.clear()
+
+    def _find(self, name: str, on_disk: bool) -> Any:
+        with self._lock:
+            if name in self._memory or not (on_disk and self._disk):
+                return self._memory[name]
+        result = self._disk[name]
+        self._keep(name, result)
+        return result
+
+    def _keep(self, name: str, result: object) -> None:
+        with self._lock, suppress(ValueError):  # raised for a result larger than the whole cache
+            self._memory[name] = result
+
+
+def _entry_name(key: Sequence[object]) -> str:
+    return digest(algorithm_version(), library_versions(), *key)
+
+
+def _size(value: Any) -> int:
+    match value:
+        case np.ndarray() | pd.Series() | pd.Index():
+            return value.nbytes
+        case pd.DataFrame():
+            return 8 * value.size
+        case dict():
+            return _size(list(value.values()))
+        case list() | tuple():
+            return sys.getsizeof(value) + sum(map(_size, value))
+    return _size(vars(value)) if dataclasses.is_dataclass(value) else sys.getsizeof(value)

@@ -1,0 +1,120 @@
+"""All that a user can set for each analysis: its steps' settings, and what only changes the drawing."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from renalmap.analysis.consensus.settings import DbuSettings, NestedDbu
+from renalmap.analysis.embedding.settings import GridSettings, GridSheet, UmapSettings
+from renalmap.analysis.markers.settings import PAPER_GROUPS, ContrastSettings, GeneSettings, HeatmapSettings
+from renalmap.analysis.pathways.settings import GeneListSettings, SideBySideSettings
+from renalmap.analysis.settings import LARGE_COHORT, External, Selection, Settings
+from renalmap.analysis.signature.settings import SignatureOptions
+from renalmap.analysis.subtypes.settings import SubtypesSettings, SubtypesView
+
+
+class CheckOptions(Settings):
+    selection: Selection
+    projection: Literal["PCA", "MDS"] = Field(
+        "PCA", title="Projection", description="PCA keeps variance; MDS keeps correlation between samples."
+    )
+
+
+class UmapOptions(Settings):
+    umap: UmapSettings
+    colour_by: str = Field(
+        "class", title="Colour", description="class, study, a column of the sheet or a saved lasso."
+    )
+    colour_gene: str = Field("", title="or gene", description="Colour by this gene's expression instead.")
+
+
+class GridOptions(Settings):
+    grid: GridSettings
+    sheet: GridSheet
+
+
+class MarkersOptions(Settings):
+    gene: GeneSettings
+    heatmap: HeatmapSettings
+    dbu: NestedDbu
+
+
+class PathwaysOptions(Settings):
+    both: SideBySideSettings
+    listed: GeneListSettings
+    pathway: str = Field(
+        "", title="Pathway", description="The pathway whose running score is drawn; part of its name will do."
+    )
+    min_overlap: float = Field(
+        0.3,
+        ge=0.05,
+        le=1,
+        title="Shared genes",
+        description="Link two pathways that share this much of the smaller leading edge.",
+    )
+    dbu: NestedDbu
+
+
+class SubtypesOptions(Settings):
+    tree: SubtypesSettings
+    view: SubtypesView
+
+
+class ReportOptions(Settings):
+    """Those of every analysis, so that the report shows what each page shows."""
+
+    contrast: ContrastSettings
+    check: CheckOptions
+    map: UmapOptions
+    grid: GridOptions
+    dbu: NestedDbu
+    markers: MarkersOptions
+    signature: SignatureOptions
+    pathways: PathwaysOptions
+    subtypes: SubtypesOptions
+    external: External = ()
+    paper: Literal["cogs", "subtypes"] | None = Field(
+        None,
+        title="Paper",
+        description="Run one paper's analyses with its settings, and set its numbers beside ours.",
+    )
+    kegg: bool = Field(
+        False, title="KEGG", description="Test KEGG against normal kidney, downloading it if need be."
+    )
+    ensembles: bool = Field(
+        False,
+        title="Grid and DBU on large cohorts",
+        description=f"Run them even above {LARGE_COHORT} samples, where they take minutes or hours.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_paper(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not given.get("paper"):
+            return given
+        if given.get("preset", "paper") != "paper":
+            raise ValueError(
+                "--paper starts from the paper's settings. Leave out --preset, and change single ones."
+            )
+        if given["paper"] == "subtypes":
+            return {**given, "preset": "paper"}
+        pair, collection = tuple(given.get("groups") or PAPER_GROUPS), given.get("gene_sets", "reactome")
+        if pair != PAPER_GROUPS or collection.casefold() != "reactome":
+            raise ValueError(
+                "The 2022 paper compares chRCC with RO on Reactome. Leave out --groups and --gene-sets."
+            )
+        return {**given, "preset": "paper", "groups": pair}
+
+
+# Each has a module of that name in `analyses`, with its `outputs`.
+OPTIONS: dict[str, type[Settings]] = {
+    "check": CheckOptions,
+    "umap": UmapOptions,
+    "grid": GridOptions,
+    "dbu": DbuSettings,
+    "markers": MarkersOptions,
+    "signature": SignatureOptions,
+    "pathways": PathwaysOptions,
+    "subtypes": SubtypesOptions,
+    "report": ReportOptions,
+}

@@ -1,0 +1,107 @@
+"""Run an analysis by its command's name: the one path of the library, the command line and a rerun."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.settings import Settings
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
+from renalmap.components.outputs import Outputs
+from renalmap.library.gathering import gather_inputs
+from renalmap.library.options import OPTIONS, ReportOptions
+from renalmap.library.output.migration import requested_settings
+from renalmap.library.output.record import restore
+from renalmap.library.result import Result, table_hashes, tsv_files
+from renalmap.library.store.signatures import save_signature, signature_names
+from renalmap.library.versions import environment
+
+
+def run_analysis(
+    command: str,
+    cohort: Cohort | str | None,
+    options: Settings,
+    work: Work,
+    held: Mapping[str, Any] = {},
+    *,
+    allow_files: bool = True,
+) -> Result:
+    """Downloads what the options ask for and is not stored."""
+    if needs_kegg(options) and "gene_sets" not in held:
+        from renalmap.library.store.gene_sets import ensure_kegg
+
+        ensure_kegg(work)
+    if isinstance(options, ReportOptions):
+        from renalmap.library.report.papers import get_ready
+
+        cohort, options = get_ready(cohort, options, work)
+    assert cohort is not None
+    inputs = gather_inputs(cohort, options, held, allow_files=allow_files)
+    return Result(command, outputs_of(command, inputs, options, work), inputs, requested=options.flat())
+
+
+def outputs_of(command: str, inputs: Inputs, options: Settings, work: Work) -> Outputs[Any]:
+    return import_module(f"{__package__}.analyses.{command}").outputs(inputs, options, work)
+
+
+def needs_kegg(options: Settings) -> bool:
+    given = options.flat()
+    return given.get("kegg", False) or given.get("gene_sets", "").casefold() == "kegg"
+
+
+def save_signatures(result: Result, name: str, *, overwrite: bool) -> list[str]:
+    """All or none, so that a set of names never mixes two trees."""
+    chosen = [
+        make().named(name.strip() and name + suffix) for suffix, make in result._outputs.signatures.items()
+    ]
+    saved = {name.casefold() for name in signature_names()}
+    if not overwrite and (taken := [each.name for each in chosen if each.name.casefold() in saved]):
+        raise UserError(
+            f"A gene set called {listing(taken)} exists already. Choose another name, or ask to overwrite."
+        )
+    for signature in chosen:
+        save_signature(signature, overwrite=overwrite)
+    return [signature.name for signature in chosen]
+
+
+def repeat(record: dict[str, Any], path: Path, work: Work, cohorts: Sequence[Cohort] = ()) -> Result:
+    """The result says whether every table is the original's. `cohorts` are tried before the stored ones."""
+    command = record["command"]
+    if command not in OPTIONS:
+        raise UserError(
+            f"A run of '{command}' cannot be repeated from run.json. Run that command again on its files."
+        )
+    try:
+        inputs, original = restore(record["inputs"], cohorts), record["tables"]
+        options = OPTIONS[command].of(**requested_settings(record, inputs, work))
+        differences = list(_differences(record, inputs))
+    except (KeyError, TypeError):
+        raise UserError(f"{path} is incomplete. Use the file as RenalMap wrote it.") from None
+    outputs = outputs_of(command, inputs, options, work)
+    hashes = table_hashes(tsv_files(outputs))
+    verdict = "Every table is identical to the original run's."
+    if changed := [name for name in original if hashes.get(name) != original[name]]:
+        verdict = f"Not the same as in the original run: {listing(changed)}."
+    outputs = replace(outputs, lines=[*outputs.lines, verdict, *differences])
+    result = Result(command, outputs, inputs, requested=options.flat())
+    result.changed_tables = tuple(changed)
+    return result
+
+
+def _differences(record: dict[str, Any], inputs: Inputs) -> Iterator[str]:
+    for saved, cohort in zip(record["inputs"]["cohorts"], (inputs.cohort, *inputs.external), strict=True):
+        if saved["data_hash"] != cohort.data_hash:
+            yield f"The data differ: {cohort.name} holds other values than it did in the original run."
+    now: dict[str, Any] = environment()
+    if now["algorithm"] != record["algorithm"]:
+        yield "The algorithm differs: RenalMap's analysis code has changed since the original run."
+    for name, then in record["versions"].items():
+        if now["versions"].get(name) != then:
+            yield f"The version of {name} differs: {then} then, {now['versions'].get(name)} now."
+    if now["processor"] != record["processor"]:
+        yield f"The processor differs: {record['processor']} then, {now['processor']} now. Last digits may too."

@@ -1,0 +1,65 @@
+"""A step of an analysis: what it computes, from which settings, and what it shows.
+
+An analysis's `outputs` joins its steps. A page shows each as soon as it is ready, and the report cites them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from renalmap.analysis.inputs import Inputs, remembered, result_key
+from renalmap.analysis.markers.groups import names_dbu_group
+from renalmap.analysis.settings import Settings
+from renalmap.analysis.work import Work
+from renalmap.components.outputs import Outputs
+
+Options = TypeVar("Options", bound=Settings)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Step(Generic[Options, Result]):
+    model: type[Options]
+    run: Callable[[Inputs, Any, Work], Result]
+    reads: Callable[[Options], Settings]  # the part that `run` takes, so other options cost no cached result
+    show: Callable[[Result, Inputs, Options], Outputs[Result]]
+    on_disk: bool = True  # not where the result is quickly made from cached ones
+
+    def __call__(self, inputs: Inputs, options: Options, work: Work) -> Outputs[Result]:
+        return self.show(self.result(inputs, options, work), inputs, options)
+
+    def result(self, inputs: Inputs, options: Options, work: Work) -> Result:
+        settings = self.reads(options)
+        inputs = _needed(with_dbu_groups(inputs, options, work), settings)
+        return remembered(self.run, inputs, settings, work, on_disk=self.on_disk)
+
+    def key(self, inputs: Inputs, options: Options) -> tuple[object, ...]:
+        """Equal for requests that have one result. Unless a DBU group is named, the result is cached under it."""
+        settings = self.reads(options)
+        dbu = _dbu_behind_groups(inputs, options)
+        return result_key(self.run, _needed(inputs, settings), settings) + ((dbu,) if dbu else ())
+
+
+def with_dbu_groups(inputs: Inputs, options: Settings, work: Work) -> Inputs:
+    """A DBU group becomes a set of samples here, so that no contrast knows of DBU."""
+    if not (settings := _dbu_behind_groups(inputs, options)):
+        return inputs
+    from renalmap.analysis.consensus.dbu import run_dbu  # its kernels take a second to load
+
+    found = remembered(run_dbu, Inputs(inputs.cohort, inputs.signature), settings, work)
+    members = {name: tuple(found.calls.index[found.calls["group"] == name]) for name in found.groups}
+    return replace(inputs, dbu_groups=members)
+
+
+def _dbu_behind_groups(inputs: Inputs, options: Any) -> Any:
+    given = options.flat()
+    names = [*given.get("groups", ()), *given.get("second_groups", ())]
+    return options.dbu.settings if names_dbu_group(names, inputs.cohort) else None
+
+
+def _needed(inputs: Inputs, settings: Settings) -> Inputs:
+    if inputs.external and "validate" not in settings.options():
+        inputs = replace(inputs, external=())
+    if inputs.gene_sets and "gene_sets" not in settings.options():
+        inputs = replace(inputs, gene_sets={})
+    return inputs

@@ -1,0 +1,87 @@
+"""The collections of gene sets that can be named: bundled ones, KEGG once downloaded, and uploaded GMT files."""
+
+import re
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.pathways.gene_sets import (
+    BUNDLED,
+    KEGG,
+    TITLES,
+    GeneSets,
+    bundled_sets,
+    pack_sets,
+    read_gmt,
+    unpack_sets,
+)
+from renalmap.analysis.pathways.kegg import download_kegg
+from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.wording import listing
+from renalmap.analysis.work import Work
+from renalmap.library.store.home import cache_folder, data_folder, made, replacing, stored_name
+
+_SUFFIX = ".gmt.gz"
+
+
+def _path(name: str) -> Path:
+    return data_folder("gene-sets") / f"{stored_name(name)}{_SUFFIX}"
+
+
+def saved_gene_set_names() -> list[str]:
+    return sorted(path.name.removesuffix(_SUFFIX) for path in data_folder("gene-sets").glob(f"*{_SUFFIX}"))
+
+
+def gene_set_names() -> list[str]:
+    return [*BUNDLED, *saved_gene_set_names()]
+
+
+def load_gene_sets(name: str) -> GeneSets:
+    """By name alone: this neither opens a path nor downloads, so it is safe to follow a link with."""
+    key = name.strip().casefold()
+    if key in BUNDLED:
+        return bundled_sets(key)
+    if key in gene_set_names():
+        return _unpack_recent(_path(key).read_bytes())
+    if key == KEGG:
+        raise UserError("KEGG is not on this computer yet. Press Download KEGG on the Pathways page.")
+    raise UserError(
+        f"There are no gene sets called '{name}'. Choose from {listing(gene_set_names(), 20)}, or give a GMT file."
+    )
+
+
+def read_gene_sets(path: Path) -> GeneSets:
+    return read_gmt(InputFile.from_path(path))
+
+
+def save_gmt(file: str, content: bytes) -> str:
+    """Keep an uploaded file and return its name, numbered if that name already means other sets."""
+    sets = read_gmt(InputFile.from_bytes(file, content))
+    stem = "-".join(re.findall(r"[^\W_]+", Path(file).stem.casefold()))[:56].strip("-") or "gene-sets"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    name = next(
+        name
+        for name in names
+        if name not in TITLES and (not _path(name).exists() or load_gene_sets(name) == sets)
+    )
+    _save(name, sets)
+    return name
+
+
+def delete_gene_sets(name: str) -> None:
+    _path(name).unlink(missing_ok=True)
+
+
+def ensure_kegg(work: Work) -> None:
+    if KEGG not in gene_set_names():
+        _save(KEGG, download_kegg(cache_folder("downloads"), work))
+
+
+def _save(name: str, sets: GeneSets) -> None:
+    made(_path(name).parent)
+    with replacing(_path(name)) as partial:
+        partial.write_bytes(pack_sets(sets))
+
+
+_unpack_recent = lru_cache(maxsize=4)(unpack_sets)

@@ -1,0 +1,118 @@
+"""Saved references, one file each. Listing them imports nothing heavy."""
+
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import listing
+from renalmap.library.store.catalogue import DEMO
+from renalmap.library.store.home import data_folder, made, replacing, stored_name
+
+if TYPE_CHECKING:
+    from renalmap.analysis.case.reference import Reference
+
+SUFFIX = ".renalref"
+
+_lock = threading.RLock()
+
+
+def reference_path(name: str) -> Path:
+    return data_folder("references") / f"{stored_name(name)}{SUFFIX}"
+
+
+def reference_names() -> list[str]:
+    """Users' references by name, in lower case, then the demo's."""
+    stored = sorted(path.stem for path in data_folder("references").glob(f"*{SUFFIX}"))
+    return [*(name for name in stored if name != DEMO), DEMO]
+
+
+def check_reference_name(name: str, *, overwrite: bool = False) -> None:
+    if stored_name(name) == DEMO:
+        raise UserError(f"'{DEMO}' is the built-in reference. Choose another name.")
+    if reference_path(name).exists() and not overwrite:
+        raise UserError(
+            f"A reference called '{name}' exists already. Choose another name, or ask to overwrite it."
+        )
+
+
+def save_reference(reference: "Reference", *, overwrite: bool = False) -> Path:
+    with _lock:
+        check_reference_name(reference.name, overwrite=overwrite)
+        return _write(reference)
+
+
+def adopt_reference(content: bytes, file_name: str) -> str:
+    """Store a colleague's file and return its name here. It never replaces a different reference."""
+    from dataclasses import replace
+
+    from renalmap.analysis.case.reference_file import read_reference
+
+    reference = read_reference(content, file_name)
+    with _lock:
+        for name in (reference.name, f"{reference.name[:55]}-{reference.version}"):
+            if stored_name(name) not in reference_names():
+                save_reference(replace(reference, name=name))
+                break
+            if load_reference(name).version == reference.version:
+                break
+    return stored_name(name)
+
+
+def load_reference(name: str) -> "Reference":
+    path = reference_path(name)
+    if path.stem == DEMO:
+        _build_demo_once(path)
+    if not path.exists():
+        raise UserError(
+            f"There is no reference called '{name}'. Choose from {listing(reference_names(), 20)}."
+        )
+    state = path.stat()
+    return _read(path, (state.st_mtime_ns, state.st_ino, state.st_size))
+
+
+def readable_references() -> list["Reference"]:
+    """A damaged file is reported when it is chosen, and does not stand in the way of the others."""
+    found = []
+    for name in reference_names():
+        with suppress(UserError):
+            found.append(load_reference(name))
+    return found
+
+
+def delete_reference(name: str) -> None:
+    """Deleting the demo's resets it."""
+    reference_path(name).unlink(missing_ok=True)
+
+
+def _build_demo_once(path: Path) -> None:
+    with _lock:
+        if path.exists():
+            return
+        from renalmap.analysis.case.freeze import freeze_reference
+        from renalmap.analysis.case.settings import ReferenceSettings
+        from renalmap.analysis.demo.simulate import simulate_demo
+        from renalmap.analysis.inputs import Inputs
+        from renalmap.analysis.work import Work
+
+        # Not the stored demo, whose labels the user may have edited.
+        _write(freeze_reference(DEMO, Inputs(simulate_demo()), ReferenceSettings.of(), Work()))
+
+
+def _write(reference: "Reference") -> Path:
+    from renalmap.analysis.case.reference_file import write_reference
+
+    path = reference_path(reference.name)
+    made(path.parent)
+    with replacing(path) as partial:
+        partial.write_bytes(write_reference(reference))
+    return path
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, file_state: tuple[int, ...]) -> "Reference":
+    from renalmap.analysis.case.reference_file import read_reference
+
+    return read_reference(path.read_bytes(), path.name)
