@@ -1,11 +1,27 @@
-"""Names for array types."""
+"""Names for array types, and content hashes for cache keys and for telling whether a rerun has the same data."""
 
+import hashlib
+import json
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Texts = NDArray[Any]
+
+
+def digest(*parts: object) -> str:
+    """Hash arrays, pydantic models and anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_as_json).encode()).hexdigest()[:32]
+
+
+def _as_json(part: Any) -> Any:
+    if isinstance(part, BaseModel):
+        return part.model_dump(mode="json")
+    if isinstance(part, np.ndarray) and part.dtype != object:
+        return [part.dtype.str, part.shape, hashlib.sha256(np.ascontiguousarray(part).data).hexdigest()]
+    return part.tolist()

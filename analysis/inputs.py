@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 import orjson
 
+from renalmap.analysis.arrays import digest
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.digest import digest
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.settings import Settings
-from renalmap.analysis.signature.model import Signature
 from renalmap.analysis.work import Work
 
 Given = TypeVar("Given", bound=Settings)

@@ -133,3 +133,7 @@ class Selection(Settings):
     reference_study: str = Field(
         "", title="Reference study", description="Correct the other studies towards this one."
     )
+
+
+Scale = Literal["log2", "linear", "counts", "nanostring", "ratio"]
+IdKind = Literal["symbol", "entrez", "ensembl", "other"]

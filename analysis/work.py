@@ -1,7 +1,8 @@
 """How an analysis reports progress, uses more cores and reuses results, without knowing who runs it."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Protocol, TypeVar
@@ -13,6 +14,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CANCEL_CHECK_SECONDS = 0.1
+
+THREADS = 2  # each holds its own working copies
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,15 @@ class Work:
             for future in running:
                 future.cancel()
         return [future.result() for future in futures]
+
+
+def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """In order, taking only a few items ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

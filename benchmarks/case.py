@@ -19,18 +19,15 @@ from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.arrays import Floats, Texts
 from renalmap.analysis.case.classify import calls_table, classify_samples
 from renalmap.analysis.case.freeze import freeze_reference
-from renalmap.analysis.case.ranks import percentiles
-from renalmap.analysis.case.reading import read_samples
-from renalmap.analysis.case.reference import Reference
-from renalmap.analysis.case.reference_file import write_reference
-from renalmap.analysis.case.samples import samples_of
+from renalmap.analysis.case.reference import Reference, write_reference
+from renalmap.analysis.case.samples import read_samples, samples_of
 from renalmap.analysis.case.settings import ReferenceSettings
-from renalmap.analysis.cohort.importing import import_cohort
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.demo import simulate_demo
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.statistics.ranks import percentiles, rank_samples
 from renalmap.analysis.subtypes.classifier import fit, predict
-from renalmap.analysis.subtypes.scaling import rank_samples
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.work import Work
 
@@ -62,7 +59,9 @@ def gene_pairs(training: Cohort, new: Floats) -> Texts:
 
 
 def subtype_tree(training: Cohort, new: Floats) -> Texts:
-    model = fit(rank_samples(training.values), training.labels, training.sample_studies, SubtypesSettings.of())
+    model = fit(
+        rank_samples(training.values), training.labels, training.sample_studies, SubtypesSettings.of()
+    )
     return np.array([classes[0] for classes in predict(model, rank_samples(new), 50, "centroid").reached])
 
 

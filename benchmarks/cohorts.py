@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.demo import simulate_demo
 from renalmap.analysis.genes.table import gene_table
 
 FACTORS = 20

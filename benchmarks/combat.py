@@ -11,8 +11,8 @@ import pandas as pd
 
 from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.cohort.combat import combat
-from renalmap.analysis.cohort.tmm import log_cpm
-from renalmap.analysis.cohort.twins import find_twins
+from renalmap.analysis.cohort.duplicates import find_duplicates
+from renalmap.analysis.importing.tmm import log_cpm
 
 GENES = 20_000
 
@@ -42,7 +42,7 @@ def beside_sva(folder: Path) -> None:
 
 def by_size() -> None:
     rng = np.random.default_rng(0)
-    print_header([f"Samples of {GENES:,} genes", "TMM (s)", "Twins (s)", "ComBat (s)"])
+    print_header([f"Samples of {GENES:,} genes", "TMM (s)", "Duplicates (s)", "ComBat (s)"])
     for size in (90, 900, 5000):
         counts = rng.standard_exponential((GENES, size), np.float32)
         counts *= rng.lognormal(4, 2, (GENES, 1))
@@ -51,7 +51,7 @@ def by_size() -> None:
         print_row(
             size,
             seconds(partial(log_cpm, counts)),
-            seconds(partial(find_twins, values, studies)),
+            seconds(partial(find_duplicates, values, studies)),
             seconds(partial(combat, values, studies, classes=classes)),
         )
 

@@ -18,9 +18,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.arrays import Floats
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.dbu import run_dbu, warm_up
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.consensus.warm_up import warm_up
 from renalmap.analysis.embedding.grid import AXES, METRICS, run_grid
 from renalmap.analysis.embedding.map import run_map
 from renalmap.analysis.embedding.settings import GridSettings, UmapSettings

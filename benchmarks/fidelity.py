@@ -11,10 +11,10 @@ from benchmarks.timing import print_header, print_row
 from renalmap.analysis.arrays import Floats
 from renalmap.analysis.consensus.clustering import plan_for
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.embedding.engines import GeneSampler, embed_draws
+from renalmap.analysis.embedding.features import features_of
 from renalmap.analysis.embedding.map import usual_neighbours
-from renalmap.analysis.embedding.plane import nearest_on_layouts
-from renalmap.analysis.embedding.subject import subject_of
+from renalmap.analysis.embedding.scores import nearest_on_layouts
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.work import Work
 from renalmap.library.store.cohorts import load_cohort
@@ -23,12 +23,12 @@ COHORTS = ("tcga-kidney", "cogs-nanostring", "kidpack")
 DRAWS = 40
 
 
-def measure(recipe: Recipe, min_dist: float) -> Floats:
+def measure(sampler: GeneSampler, min_dist: float) -> Floats:
     """Means over the draws of trustworthiness, the fifth-neighbour distance and the distance of all pairs."""
-    n_neighbors = usual_neighbours(recipe.sample_count)
-    layouts = embed_draws(recipe, range(DRAWS), [n_neighbors], [min_dist])[0, :, 0]
+    n_neighbors = usual_neighbours(sampler.sample_count)
+    layouts = embed_draws(sampler, range(DRAWS), [n_neighbors], [min_dist])[0, :, 0]
     trusted = [
-        trustworthiness(recipe.values[recipe.draw(i).genes].T, layout, metric=recipe.metric)
+        trustworthiness(sampler.values[sampler.draw(i).genes].T, layout, metric=sampler.metric)
         for i, layout in enumerate(layouts)
     ]
     fifth = np.sqrt(nearest_on_layouts(layouts, 5)[1][:, :, -1])
@@ -38,10 +38,10 @@ def measure(recipe: Recipe, min_dist: float) -> Floats:
 def main() -> None:
     print_header(["Cohort", "min_dist", "Trustworthiness", "umap-learn's", "Fifth neighbour", "All pairs"])
     for name in sys.argv[1:] or COHORTS:
-        subject = subject_of(Inputs(load_cohort(name)), DbuSettings.of().umap.selection, Work())
-        recipe = plan_for(subject.cohort.values, subject.genes, DbuSettings.of()).recipe
+        features = features_of(Inputs(load_cohort(name)), DbuSettings.of().umap.selection, Work())
+        sampler = plan_for(features.cohort.values, features.genes, DbuSettings.of()).sampler
         for min_dist in (0.01, 0.5):
-            ours, theirs = (measure(replace(recipe, engine=e), min_dist) for e in ("numba", "umap-learn"))
+            ours, theirs = (measure(replace(sampler, engine=e), min_dist) for e in ("numba", "umap-learn"))
             gaps = (f"{gap:+.1%}" for gap in ours[1:] / theirs[1:] - 1)
             print_row(name, min_dist, f"{ours[0]:.4f}", f"{theirs[0]:.4f}", *gaps)
 

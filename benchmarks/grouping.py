@@ -5,9 +5,8 @@ import sys
 import time
 
 from benchmarks.timing import print_header, print_row
-from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.dbu import run_dbu, warm_up
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.consensus.warm_up import warm_up
 from renalmap.analysis.inputs import Inputs
 from renalmap.library.runtime import Runtime
 from renalmap.library.store.cohorts import load_cohort

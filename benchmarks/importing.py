@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.timing import print_header, print_row
-from renalmap.analysis.cohort.importing import import_cohort
 from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.library.store.cohorts import save_cohort
 
 GENES = 20_000

@@ -11,24 +11,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from plotly.io.json import to_json_plotly
-from renalmap.analysis.inputs import remembered
 from sklearn.metrics import auc, roc_curve
 
 from benchmarks.cohorts import sized_cohort
 from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.arrays import Floats, Mask
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import run_contrast
+from renalmap.analysis.inputs import Inputs, remembered
 from renalmap.analysis.markers.roc import roc_table
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.markers.table import run_contrast, run_markers
 from renalmap.analysis.signature.external import OPEN_FUNNEL
 from renalmap.analysis.signature.selection import run_signature
 from renalmap.analysis.signature.settings import SignatureSettings
 from renalmap.analysis.work import Work
 from renalmap.components.signature.funnel import accuracy_chart, funnel_chart
-from renalmap.library.cache.results import ResultCache
+from renalmap.library.cache import ResultCache
 
 CLASSES = ("chRCC", "RO")
 SHUFFLES = 100

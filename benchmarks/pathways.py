@@ -18,16 +18,15 @@ import pandas as pd
 from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.arrays import Integers
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.demo import simulate_demo
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT, run_enrichment
-from renalmap.analysis.pathways.gene_sets import BUNDLED, bundled_sets
+from renalmap.analysis.pathways.gene_sets import BUNDLED, bundled_sets, measured_sets
+from renalmap.analysis.pathways.gsea import SMALLEST_P
 from renalmap.analysis.pathways.over_representation import run_over_representation
-from renalmap.analysis.pathways.overlap import measured_sets
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import EnrichmentSettings, GeneListSettings
-from renalmap.analysis.pathways.tail import SMALLEST_P
 from renalmap.analysis.work import Pool, Work
 from renalmap.library.runtime import available_cores
 from renalmap.library.store.cohorts import load_cohort
@@ -108,7 +107,10 @@ def random_splits(cohort: Cohort, name: str, size: int) -> None:
     """Before the rule on directions, which can only take sets away."""
     rng, settings = np.random.default_rng(0), EnrichmentSettings.of(groups=HALVES)
     members = measured_sets(cohort.genes, bundled_sets(name), settings.sets).members
-    tests = [sample_test(Inputs(split(cohort, size, rng)), settings.sets.contrast, members, Work()) for _ in range(SPLITS)]
+    tests = [
+        sample_test(Inputs(split(cohort, size, rng)), settings.sets.contrast, members, Work())
+        for _ in range(SPLITS)
+    ]
     p = np.array([test["p"] for test in tests])
     fooled = sum(benjamini_hochberg(row).min() < SIGNIFICANT for row in p)
     print_row(cohort.name, name, size, f"{np.mean(p < SIGNIFICANT):.1%}", fooled)

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from dash import dcc, html, no_update
 
-from renalmap.components.chart import Chart
-from renalmap.components.table import Table
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.theme import GRAPH_CONFIG
 
 _HIDDEN = {"display": "none"}

@@ -1,5 +1,6 @@
 """What the colour of a sample stands for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,17 @@ from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.table import current_symbols
+from renalmap.analysis.markers.groups import DBU_GROUP
+from renalmap.analysis.markers.settings import REST
 from renalmap.analysis.selection.subset import match_names
-from renalmap.components.theme import NO_CATEGORY, category_colours, class_colours, study_colours
+from renalmap.components.theme import (
+    CATEGORY_COLOURS,
+    INK,
+    NO_CATEGORY,
+    category_colours,
+    class_colours,
+    study_colours,
+)
 
 MOST_CATEGORIES = 8
 NOT_GIVEN, OTHERS = "not given", "others"
@@ -73,3 +83,11 @@ def _by_column(name: str, column: pd.Series) -> Colouring:
     common = sorted(frequencies.index[:MOST_CATEGORIES])
     values = column.where(column.isin([*common, ""]), OTHERS).replace("", NOT_GIVEN)
     return Colouring(name, values, category_colours(common) | {OTHERS: "#8b939d", NOT_GIVEN: NO_CATEGORY})
+
+
+def group_colours(groups: Sequence[str], cohort: Cohort) -> dict[str, str]:
+    """A class or a DBU group has the colour that it has on every other page."""
+    numbered = {name: int(name[3:]) - 1 for name in groups if DBU_GROUP.fullmatch(name)}
+    colours = {name: CATEGORY_COLOURS[number % len(CATEGORY_COLOURS)] for name, number in numbered.items()}
+    colours |= {REST: INK} | category_colours(cohort.lassos, CATEGORY_COLOURS[::-1]) | class_colours(cohort)
+    return {name: colours[name] for name in groups}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from renalmap.components.chart import Chart
+from renalmap.components.outputs import Chart
 from renalmap.components.theme import ACCENT, WARNING, escape, shortened
 
 ROW_PIXELS = 36

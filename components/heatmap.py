@@ -1,22 +1,184 @@
-"""Expression as a heatmap, with clustered samples under their tree and bars, and clustered genes."""
+"""Heatmaps of samples, with their annotation bars and dendrograms."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from scipy.cluster import hierarchy
 
-from renalmap.analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.markers.clustering import cluster_genes, z_scores
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import Colouring
-from renalmap.components.dendrogram import BAR_PIXELS, TREE_PIXELS, bin_edges, binning_note, dendrogram_figure
-from renalmap.components.legend import legend_height
-from renalmap.components.theme import DIVERGING, escape
+from renalmap.components.outputs import Chart
+from renalmap.components.theme import (
+    ACROSS_THE_TOP,
+    DIVERGING,
+    MUTED,
+    UNCLICKABLE,
+    escape,
+    legend_height,
+    legend_keys,
+)
+
+MOST_COLUMNS = 500
+
+TREE_PIXELS, BAR_PIXELS = 64, 15
 
 Z_LIMIT, STEPS_PER_Z = 3, 40  # z-scores travel as single bytes
 MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS, NARROWEST = 60, 14, 30, 400
+
+
+def evenly_spaced(total: int, most: int = MOST_COLUMNS) -> Integers:
+    """Where each of at most `most` equal bins starts."""
+    return np.linspace(0, total, min(total, most), endpoint=False).astype(int)
+
+
+def stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
+    """Heatmap fields that give the whole number i the i-th colour."""
+    steps = [
+        [(index + edge) / len(colours), colour] for index, colour in enumerate(colours) for edge in (0, 1)
+    ]
+    return {"colorscale": steps, "zmin": -0.5, "zmax": len(colours) - 0.5, "showscale": False}
+
+
+def strips(samples: Sequence[str], colourings: Sequence[Colouring], *, yaxis: str = "y2") -> list[Any]:
+    """One row for each colouring over columns 0, 1, 2…, with legend keys. Lay out `yaxis` with `strip_axis`."""
+    traces: list[Any] = []
+    for row, colouring in enumerate(colourings):
+        values = colouring.values.reindex(samples).tolist()
+        colours = {name: colour for name, colour in (colouring.colours or {}).items() if name in values}
+        strip = go.Heatmap(
+            stepped_scale(list(colours.values())),
+            z=np.array([[list(colours).index(value) for value in values]], np.int16),
+            y=[row - 0.42, row + 0.42],
+            text=[
+                [
+                    f"<b>{escape(name)}</b><br>{escape(value)}"
+                    for name, value in zip(samples, values, strict=True)
+                ]
+            ],
+            hovertemplate="%{text}<extra></extra>",
+            yaxis=yaxis,
+        )
+        traces += [strip, *legend_keys(colours, "square")]
+    return traces
+
+
+def strip_axis(colourings: Sequence[Colouring], domain: tuple[float, float]) -> dict[str, Any]:
+    return {
+        "domain": domain,
+        "range": [len(colourings) - 0.5, -0.5],
+        "tickvals": list(range(len(colourings))),
+        "ticktext": [escape(colouring.name.capitalize()) for colouring in colourings],
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "showline": False,
+        "fixedrange": True,
+    }
+
+
+def bin_edges(sample_count: int) -> Integers:
+    """Where each drawn column starts among the leaves, and where the last ends. Few samples get one each."""
+    return np.append(evenly_spaced(sample_count), sample_count)
+
+
+def binning_note(sample_count: int) -> str:
+    """For a caption; empty when every sample has its own column."""
+    width = sample_count / MOST_COLUMNS
+    return f" Each column pools about {width:.2g} neighbouring samples." if width > 1 else ""
+
+
+def dendrogram_figure(
+    tree: Floats, samples: pd.Index, bars: Sequence[Colouring], *, tree_pixels: int = 160, below: int = 0
+) -> go.Figure:
+    """`samples` are in the order that the tree was made from.
+
+    The parts share the height as the pixels given; `below` keeps room for a trace on the first y axis.
+    """
+    total = tree_pixels + BAR_PIXELS * len(bars) + below
+    floor, ceiling = below / total, 1 - tree_pixels / total
+    order = hierarchy.leaves_list(tree)
+    traces = [_branches(tree, order)]
+    for place, bar in enumerate(bars):
+        traces += _bar_traces(bar, samples[order], len(bars) - 1 - place)
+    for bar in bars:
+        present = set(bar.values[samples])
+        colours = {name: colour for name, colour in (bar.colours or {}).items() if name in present}
+        traces += legend_keys(colours, "square")
+    bar_axis = {
+        "domain": [floor, ceiling],
+        "range": [-0.1, len(bars)],
+        "tickvals": np.arange(len(bars))[::-1] + 0.4,
+        "ticktext": [escape(bar.name.capitalize()) for bar in bars],
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "showline": False,
+        "fixedrange": True,
+    }
+    layout = {
+        "xaxis": {"visible": False, "range": [0, len(order)]},
+        "yaxis": {"domain": [0, max(floor, 0.001)], "visible": below > 0},
+        "yaxis2": bar_axis,
+        "yaxis3": {"domain": [ceiling, 1], "visible": False, "rangemode": "nonnegative", "fixedrange": True},
+        "margin": {"t": 2},
+        "barmode": "overlay",
+        "legend": ACROSS_THE_TOP | UNCLICKABLE,
+    }
+    return go.Figure(traces, layout)
+
+
+def _branches(tree: Floats, order: Integers) -> go.Scatter:
+    """One line with gaps. Joins that lie within a pooled column are left out."""
+    leaves = len(order)
+    places = np.concatenate([np.argsort(order) + 0.5, np.empty(len(tree))])
+    heights = np.concatenate([np.zeros(leaves), tree[:, 2]])
+    children = tree[:, :2].astype(int)
+    for join, (left, right) in enumerate(children):
+        places[leaves + join] = (places[left] + places[right]) / 2
+    wide = tree[:, 3] > leaves / MOST_COLUMNS
+    heights[leaves:][~wide] = 0
+    (left, right), top = children[wide].T, tree[wide, 2]
+    gap = np.full(len(top), np.nan)
+    return go.Scatter(
+        x=np.column_stack([places[left], places[left], places[right], places[right], gap])
+        .ravel()
+        .astype("f4"),
+        y=np.column_stack([heights[left], top, top, heights[right], gap]).ravel().astype("f4"),
+        yaxis="y3",
+        mode="lines",
+        line={"color": MUTED, "width": 0.8},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def _bar_traces(bar: Colouring, leaves: pd.Index, base: int) -> list[go.Bar]:
+    """A pooled column shows its middle sample, so that each colour keeps its share of the bar."""
+    edges = bin_edges(len(leaves))
+    shown = bar.values[leaves[(edges[:-1] + edges[1:]) // 2]]
+    traces = []
+    for name, colour in (bar.colours or {}).items():
+        if not (mine := (shown == name).to_numpy()).any():
+            continue
+        samples, label = shown.index[mine].tolist(), escape(name)
+        traces.append(
+            go.Bar(
+                x=(edges[:-1] + edges[1:])[mine] / 2,
+                width=np.diff(edges)[mine].astype("i2"),
+                y=np.full(len(samples), 0.85, "f4"),
+                base=base,
+                yaxis="y2",
+                showlegend=False,
+                marker={"color": colour, "line": {"width": 0.6, "color": colour}},
+                ids=samples,
+                meta={"samples": True},
+                hovertext=[f"{escape(sample)}<br>{label}" for sample in samples],
+                hoverinfo="text",
+            )
+        )
+    return traces
 
 
 def heatmap_chart(

@@ -6,13 +6,79 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
+import plotly.graph_objects as go
 
-from renalmap.analysis.signature.model import Signature
-from renalmap.components.chart import Chart
-from renalmap.components.table import Table
+from renalmap.analysis.genes.signature import Signature
+from renalmap.components.theme import TEMPLATE, WARNING
+
+AUTOMATIC_LABEL = "automatic label"  # the name of annotations that give way to labels chosen for export
 
 Result = TypeVar("Result", covariant=True)
 KeyFigures = Sequence[tuple[str, str]]  # each value, and what it is
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    figure: go.Figure  # with no title, size, template or font size of its own
+    title: str
+    caption: str  # written from the actual settings
+    data: pd.DataFrame  # what is plotted; the index is not exported
+    height: int = 380  # in screen pixels
+    simulated: bool = False
+    method: str = ""  # what an exported caption must add, which a page or a report says elsewhere
+    hint: str = ""  # advice under the caption on a page, and nowhere else
+    points: pd.DataFrame | None = None  # x and y of what can be labelled, if not the traces' `ids`
+
+    @property
+    def exported_caption(self) -> str:
+        parts = [f"{self.title}.", self.caption, self.method, "Simulated data." * self.simulated]
+        return " ".join(filter(None, parts))
+
+    def as_plotly(self) -> dict[str, Any]:
+        figure = self.figure.to_dict()
+        layout = figure["layout"]
+        layout["template"] = TEMPLATE
+        if self.simulated:
+            layout["title"] = _SIMULATED_MARK
+            layout["margin"] = layout.get("margin", {}) | {"t": layout.get("margin", {}).get("t", 12) + 8}
+            if layout.get("legend", {}).get("y") == 1:
+                layout["legend"]["y"] -= _MARK_PIXELS / self.height
+        return figure
+
+
+_MARK_PIXELS = 18
+_SIMULATED_MARK = {
+    "text": "Simulated data",
+    "font": {"size": 12, "color": WARNING},
+    "x": 1,
+    "xanchor": "right",
+    "y": 1,
+    "yanchor": "top",
+    "pad": {"t": 3, "r": 4},
+    "automargin": True,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    data: pd.DataFrame  # the index is not shown; a column named `sample` follows the lasso
+    title: str
+    caption: str = ""
+    headers: dict[str, str] = field(default_factory=dict)  # column to heading, where the name will not do
+    percent: tuple[str, ...] = ()  # columns of fractions to show as percentages
+    hidden: tuple[str, ...] = ()  # searched but not shown, such as former gene names
+    wide: tuple[str, ...] = ()  # columns of long text
+    click_sets: dict[str, str] = field(default_factory=dict)  # setting to the column that a click reads
+    hint: str = ""  # how to use it on a page; a report leaves this out
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.data.drop(columns=list(self.hidden))
+
+    def heading(self, column: str) -> str:
+        return self.headers.get(column, column[:1].upper() + column[1:].replace("_", " "))
+
+
 # Drawn only when asked for. Text says why there is none, and None that it is not worth saying.
 Figures = Mapping[str, Callable[[], Chart | str | None]]
 Listings = Mapping[str, Callable[[], Table | str | None]]

@@ -1,4 +1,4 @@
-"""The pieces that pages are put together from."""
+"""The pieces that pages are put together from, and the strip that shows a job's progress."""
 
 from collections.abc import Sequence
 from typing import Any

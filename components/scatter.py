@@ -7,8 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.components.colouring import Colouring
-from renalmap.components.legend import legend_keys
-from renalmap.components.theme import escape
+from renalmap.components.theme import escape, legend_keys
 
 
 def marker_size(sample_count: int) -> float:

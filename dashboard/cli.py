@@ -12,10 +12,10 @@ from renalmap.dashboard.failures import explain
 
 COMMANDS = {
     "serve": ("serve:serve", "Open the dashboard."),
-    "import": ("import_:import_", "Make a cohort from expression files."),
-    "download": ("download:download", "Make a cohort from GEO, or fetch one of the papers' by name."),
-    "list": ("list_:list_", "Show the stored cohorts, signatures and references."),
-    "export": ("export:export", "Write a cohort as plain tables."),
+    "import": ("cohorts:import_", "Make a cohort from expression files."),
+    "download": ("cohorts:download", "Make a cohort from GEO, or fetch one of the papers' by name."),
+    "list": ("cohorts:list_", "Show the stored cohorts, signatures and references."),
+    "export": ("cohorts:export", "Write a cohort as plain tables."),
     "check": ("analyses:check", "Look for confounding, duplicates, outliers and batch effects."),
     "umap": ("analyses:umap", "Draw one map."),
     "grid": ("analyses:grid", "Score the 300 combinations of map settings."),

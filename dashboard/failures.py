@@ -1,11 +1,15 @@
 """Turn an exception into a sentence that says what to do next."""
 
 import errno
+import logging
+import traceback
 from concurrent.futures import BrokenExecutor
 
 from pydantic import ValidationError
 
 from renalmap.analysis.errors import UserError, explain_invalid
+
+log = logging.getLogger(__name__)
 
 
 def explain(error: BaseException) -> str | None:
@@ -24,3 +28,14 @@ def explain(error: BaseException) -> str | None:
         case OSError() if error.filename:
             return f"Cannot use {error.filename}: {error.strerror}."
     return None
+
+
+def message_for(error: Exception) -> str:
+    if message := explain(error):
+        return message
+    # The exception's own text may quote a patient's data, so the log gets only where it happened.
+    log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return (
+        f"RenalMap hit a fault of its own ({type(error).__name__}). Nothing stored has changed. "
+        "Try other settings; the terminal has details for a bug report."
+    )

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.importing.cohort import import_cohort
 
 
 def _imported(folder, *files, **options):

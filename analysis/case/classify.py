@@ -8,16 +8,23 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
-from renalmap.analysis.case import placement, refusals
-from renalmap.analysis.case.evidence import Arms, Markers, arms_for
-from renalmap.analysis.case.findings import FEWEST_GENES, Findings
+from renalmap.analysis.case.checks import (
+    COPY,
+    FAILED_RUN,
+    MERELY_STUDIES,
+    MOUSE,
+    SIMULATED,
+    are_amounts,
+    mismatch,
+    unmatched,
+)
+from renalmap.analysis.case.evidence import GENES, Arms, Locator, Markers, Placement, arms_for
 from renalmap.analysis.case.mixture import ClassMixture
-from renalmap.analysis.case.placement import Locator, Placement
-from renalmap.analysis.case.ranks import order_codes, percentiles_of_codes
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_genes
-from renalmap.analysis.case.tissues import TissueMixture, tissue_table
-from renalmap.analysis.case.verdict import Verdict, decide
+from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL, TissueMixture, tissue_table
+from renalmap.analysis.case.verdict import FEWEST_GENES, PANEL_GENES, Findings, Verdict, decide
+from renalmap.analysis.statistics.ranks import order_codes, percentiles_of_codes
 from renalmap.analysis.work import Work
 
 SAMPLES_PER_TASK = 250
@@ -55,7 +62,7 @@ class Comparison:
         self._shared = np.flatnonzero(rows >= 0)
         self._shared_rows = rows[self._shared]
         landmark_rows = rows[reference.landmarks]
-        self._landmarks = np.flatnonzero(landmark_rows >= 0)[: placement.GENES]
+        self._landmarks = np.flatnonzero(landmark_rows >= 0)[:GENES]
         self._landmark_rows = landmark_rows[self._landmarks]
         tissue_rows = genes.get_indexer(tissue_table().index)
         self._tissue_genes = np.flatnonzero(tissue_rows >= 0)
@@ -80,7 +87,7 @@ class Comparison:
             probabilities=self.reference.calibration.probabilities(blend.shares, blend.doubt),
             remoteness=self._locator.remoteness(place),
         )
-        if refusal := refusals.mismatch(self.reference, found):
+        if refusal := mismatch(self.reference, found):
             return Case(name, self.reference, refusal, shared, found)
         arm_changes = self._arms.of_sample(ranks) if self._arms else None
         evidence = Evidence(
@@ -90,15 +97,15 @@ class Comparison:
 
     def _obstacle(self, sample: Sample, codes: Integers) -> Verdict | None:
         if sample.rows == "mouse":
-            return refusals.MOUSE
+            return MOUSE
         if self._simulated_for_real:
-            return refusals.SIMULATED
+            return SIMULATED
         if self.reference.is_merely_studies:
-            return refusals.MERELY_STUDIES
+            return MERELY_STUDIES
         if len(self._landmarks) < FEWEST_GENES:
-            return refusals.unmatched(sample, len(self._shared), len(self.reference.genes))
+            return unmatched(sample, len(self._shared), len(self.reference.genes))
         if (codes[self._shared_rows] > 0).sum() < FEWEST_GENES / 2:
-            return refusals.FAILED_RUN
+            return FAILED_RUN
         return None
 
     @cached_property
@@ -150,4 +157,61 @@ def calls_table(cases: Sequence[Case]) -> pd.DataFrame:
             "genes": case.shared_genes,
         }
         for case in cases
+    )
+
+
+# Which reference suits a file. Only its gene names count, so that nobody shops for a confident answer.
+
+
+def suitable_references(references: Sequence[Reference], genes: pd.Index) -> list[Reference]:
+    """Those whose genes match the file's about as well as any, the one that knows most first."""
+    simulated = is_simulated(genes)
+    usable = [reference for reference in references if reference.simulated == simulated]
+    usable = [reference for reference in usable if reference.kidney] or usable
+    overlaps = [_overlap(reference.genes, genes) for reference in usable]
+    fitting = [
+        reference for reference, overlap in zip(usable, overlaps, strict=True) if overlap >= max(overlaps) / 2
+    ]
+    return sorted(fitting, key=lambda reference: (-len(reference.classes), -len(reference.samples)))
+
+
+def _overlap(first: pd.Index, second: pd.Index) -> float:
+    shared = (first.get_indexer(second) >= 0).sum()
+    return shared / (len(first) + len(second) - shared)
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    finding: str
+    passed: bool
+
+
+def quality_checks(case: Case) -> list[Check]:
+    """In the order in which they are made, as far as the sample got."""
+    shared, total = case.shared_genes, len(case.reference.genes)
+    checks = [Check("Genes", f"{shared:,} of the reference's {total:,}", shared >= min(PANEL_GENES, total))]
+    found = case.findings
+    if found is None:
+        return checks
+    if not are_amounts(found):
+        return [*checks, Check("Values", "not amounts of RNA", False)]
+    checks.append(Check("Values", "amounts of RNA", True))
+    if case.reference.kidney:
+        checks.append(_organ(found))
+    if case.evidence is None:
+        return [*checks, Check("Likeness to the reference", "too little", False)]
+    if case.evidence.placement.correlations[0] > COPY:
+        return [*checks, Check("Likeness to the reference", "one of its own samples, so no fair test", False)]
+    likeness = "as close as its own samples" if found.remoteness <= 1 else "close enough to compare"
+    return [*checks, Check("Likeness to the reference", likeness, True)]
+
+
+def _organ(found: Findings) -> Check:
+    if not found.broad_origin:
+        return Check("Organ", "too few genes to be sure", False)
+    if found.broad_origin.clearly_kidney:
+        return Check("Organ", "looks like kidney", True)
+    return Check(
+        "Organ", "not clearly kidney" if found.kidney_share >= KIDNEY_FOR_CALL else "not like kidney", False
     )

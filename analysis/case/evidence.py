@@ -1,19 +1,25 @@
 """Evidence that a pathologist can weigh apart from the call: familiar markers, and chromosome arms."""
 
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
-from renalmap.analysis.case.ranks import log2_at, percentiles
 from renalmap.analysis.case.reference import ARMS, Reference
 from renalmap.analysis.signature.cogs import published_table
+from renalmap.analysis.statistics.ranks import log2_at, percentiles, unit_columns
 
 STAINS = {"KRT7": "CK7", "KIT": "CD117", "S100A1": "", "CA9": "CAIX", "AMACR": "P504S", "VIM": "vimentin"}
 FEWEST_ARM_GENES = 40
 FEWEST_ARMS = 15
 ARM_RANGE = 0.8  # log2: about the effect of losing one copy
+
+NEIGHBOURS = 5
+GENES = 1000
+OWN_SAMPLES = 200  # enough to learn how close the reference's samples are to each other
+NEARBY = 0.12  # of the map's width
 
 
 @cache
@@ -91,3 +97,41 @@ def arms_for(reference: Reference, shared: Integers) -> Arms | None:
         return None
     arms = Arms(reference, shared, reference.normal)
     return arms if len(arms.names) >= FEWEST_ARMS else None
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    x: float
+    y: float
+    neighbours: Integers  # reference samples, nearest first
+    correlations: Floats
+
+
+class Locator:
+    def __init__(self, reference: Reference, landmarks: Integers) -> None:
+        """For the given rows of the reference's landmark ranks."""
+        self._positions = reference.positions
+        self._nearby = NEARBY * np.ptp(self._positions, axis=0).max()
+        self._samples = np.ascontiguousarray(unit_columns(percentiles(reference.landmark_ranks[landmarks])).T)
+
+    def place(self, ranks: Floats) -> Placement:
+        correlations = self._samples @ unit_columns(ranks)
+        nearest = np.argsort(-correlations, kind="stable")[:NEIGHBOURS]
+        distances = np.maximum(1 - correlations[nearest].astype(float), 1e-6)
+        weights = (distances[0] / distances) ** 4  # a copy of a reference sample lands on it
+        points = self._positions[nearest]
+        # The average of neighbours in two clusters would be a place where nothing is, so keep one cluster.
+        together = np.linalg.norm(points[:, None] - points, axis=-1) <= self._nearby
+        weights *= together[(together @ weights).argmax()]
+        x, y = weights @ points / weights.sum()
+        return Placement(float(x), float(y), nearest, correlations[nearest])
+
+    def remoteness(self, placement: Placement) -> float:
+        """At most 1 for nine in ten of the reference's own samples."""
+        return float(1 - placement.correlations[0]) / self._usual_distance
+
+    @cached_property
+    def _usual_distance(self) -> float:
+        some = self._samples[:: len(self._samples) // OWN_SAMPLES + 1]
+        nearest_other = np.sort(some @ self._samples.T, axis=1)[:, -2]
+        return max(float(np.quantile(1 - nearest_other, 0.9)), 1e-6)

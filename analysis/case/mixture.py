@@ -9,12 +9,92 @@ from dataclasses import dataclass
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
-from renalmap.analysis.case.profiles import Palette
-from renalmap.analysis.case.ranks import percentiles
+from renalmap.analysis.statistics.ranks import log2_at, percentiles
+
+GENES_AT_ONCE = 1000
+FEWEST_DRIFT_GENES = 200  # on a panel, ranks differ more by chance than by platform
+DILUTED_TO_TUMOUR = 0.65  # more than half, since missing a tumour is the worse error
 
 PLATFORM_SPREAD = 0.15  # how far a gene's percentile typically moves between platforms
 LEAST_TOTAL = 1e-3  # of the coefficients, for a sample that nothing fits
 RIDGE = 1e-5  # keeps the fit defined when two profiles coincide on the genes at hand
+
+
+@dataclass(frozen=True, eq=False)
+class BasisProfiles:
+    """The profiles that a sample is blended from: each class's, then each tumour's in half normal tissue."""
+
+    profiles: Floats  # genes × profiles
+    spread: Floats
+    membership: Floats  # profiles × classes
+    drift: Floats  # how each gene's percentile moves from the reference's platform to the bundled profiles'
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """What is known of the classes apart from their samples."""
+
+    normal: Mask  # the class of normal tissue, if any
+    bundled: Floats  # genes × classes: each class's bundled profile, NaN where there is none
+
+
+def palette_of(profiles: Floats, spread: Floats, levels: Floats, background: Background) -> BasisProfiles:
+    """A little normal kidney turns on all its genes, so in ranks a diluted tumour is no blend of the two."""
+    normal, drift = background.normal, _drift(profiles, background.bundled)
+    pure = np.eye(len(normal))
+    if not normal.any():
+        return BasisProfiles(profiles, spread, pure, drift)
+    log2 = log2_at(levels, profiles)
+    diluted = percentiles(np.logaddexp2(log2[:, ~normal], log2[:, normal]))
+    shared = DILUTED_TO_TUMOUR * pure[~normal] + (1 - DILUTED_TO_TUMOUR) * normal
+    return BasisProfiles(np.hstack([profiles, diluted]), spread, np.vstack([pure, shared]), drift)
+
+
+def _drift(profiles: Floats, bundled: Floats) -> Floats:
+    """Counts favour long genes, as TPM and arrays do not. Left unexplained, that would pass for a class."""
+    known = ~np.isnan(bundled)
+    genes, classes = known.any(axis=1), known.any(axis=0)
+    drift = np.zeros(len(profiles), np.float32)
+    if genes.sum() >= FEWEST_DRIFT_GENES:
+        both = np.ix_(genes, classes)
+        drift[genes] = (percentiles(bundled[both]) - percentiles(profiles[both])).mean(axis=1)
+    return drift
+
+
+def class_profiles(
+    ranks: Floats, classes: Integers, studies: Integers, samples: Integers
+) -> tuple[Floats, Floats]:
+    """From the given samples: genes × classes medians free of study effects, and each gene's spread.
+
+    The spread keeps the study effects, so a gene on which laboratories disagree counts for less.
+    """
+    profiles = np.full((len(ranks), classes.max() + 1), 0.5, np.float32)  # a class with no sample stays flat
+    classes = classes[samples]
+    present = np.unique(classes)
+    in_study = np.eye(studies.max() + 1, dtype=np.float32)[studies[samples]]
+    to_study_effects = _study_estimator(classes[:, None] == present, in_study)
+    spread = np.empty(len(ranks), np.float32)
+    for start in range(0, len(ranks), GENES_AT_ONCE):
+        genes = slice(start, start + GENES_AT_ONCE)
+        observed = np.ascontiguousarray(ranks[genes, samples])
+        corrected = observed - observed @ to_study_effects @ in_study.T
+        for position in present:
+            profiles[genes, position] = _row_medians(corrected[:, classes == position])
+        spread[genes] = (observed - profiles[genes][:, classes]).std(axis=1)
+    return profiles, spread
+
+
+def _row_medians(values: Floats) -> Floats:
+    """On short rows, sorting is several times faster than np.median."""
+    ordered, size = np.sort(values, axis=1), values.shape[1]
+    return (ordered[:, size // 2] + ordered[:, (size - 1) // 2]) / 2
+
+
+def _study_estimator(in_class: Mask, in_study: Floats) -> Floats:
+    """Samples × studies. Only study terms are shrunk, so what could be either is left to the class."""
+    design = np.hstack([in_class, in_study])
+    penalty = np.diag([0.0] * in_class.shape[1] + [1.0] * in_study.shape[1])
+    return np.linalg.solve(design.T @ design + penalty, design.T)[in_class.shape[1] :].T.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +139,14 @@ class Blender:
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class Mixture:
     shares: Floats  # of each class; they add up to one unless nothing fits
     doubt: Floats  # classes × classes: the variance of the difference between two shares
     correlation: float
 
 
 class ClassMixture:
-    def __init__(self, palette: Palette, genes: Integers) -> None:
+    def __init__(self, palette: BasisProfiles, genes: Integers) -> None:
         """For the given rows of the palette."""
         self._membership = palette.membership
         profiles = np.column_stack([percentiles(palette.profiles[genes]), palette.drift[genes]])
@@ -76,11 +156,11 @@ class ClassMixture:
         own = covariance.diagonal()
         self._unit_doubt = own[:, None] + own - 2 * covariance
 
-    def blend(self, ranks: Floats) -> Blend:
+    def blend(self, ranks: Floats) -> Mixture:
         fit = self._blender.fit(ranks)
         of_classes = fit.coefficients[:-1] @ self._membership
         total = max(of_classes.sum(), LEAST_TOTAL)
-        return Blend(of_classes / total, self._unit_doubt * fit.residual / total**2, fit.correlation)
+        return Mixture(of_classes / total, self._unit_doubt * fit.residual / total**2, fit.correlation)
 
 
 @dataclass(frozen=True)

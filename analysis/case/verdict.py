@@ -10,11 +10,16 @@ from typing import Literal
 
 import numpy as np
 
-from renalmap.analysis.case.findings import PANEL_GENES, Findings
+from renalmap.analysis.arrays import Floats
+from renalmap.analysis.case.mixture import Mixture
 from renalmap.analysis.case.reference import Reference
+from renalmap.analysis.case.tissues import Origin
 from renalmap.analysis.cohort.labels import RENAL_NAMES
-from renalmap.analysis.statistics.guessing import follows_study
+from renalmap.analysis.statistics.confounding import follows_study
 from renalmap.analysis.wording import count, listing
+
+FEWEST_GENES = 20
+PANEL_GENES = 200
 
 UNCLASSIFIED = "unclassified"
 DISCLAIMER = "For research use, not a diagnosis."
@@ -23,6 +28,25 @@ LOOKALIKES = {"chRCC": "RO", "RO": "chRCC"}
 MOST_TUMOUR_IN_BENIGN = 0.25
 MOST_SECOND_TUMOUR = 0.33
 SAME_PANEL = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    file_genes: int
+    shared_genes: int
+    centred: bool  # many of its values lie on each side of zero
+    origin: Origin | None  # None when its rows are not known genes
+    blend: Mixture
+    probabilities: Floats
+    remoteness: float  # from the nearest reference sample: at most 1 for nine in ten of the reference's own
+
+    @property
+    def kidney_share(self) -> float:
+        return self.origin.kidney_share if self.origin else 0.0
+
+    @property
+    def broad_origin(self) -> Origin | None:
+        return self.origin if self.origin and self.origin.is_broad else None
 
 
 @dataclass(frozen=True)

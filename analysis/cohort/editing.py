@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import count
 
-from renalmap.analysis.cohort.folds import specimens
+from renalmap.analysis.cohort.duplicates import specimens
 from renalmap.analysis.cohort.labels import unify_labels
 from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
 from renalmap.analysis.errors import UserError

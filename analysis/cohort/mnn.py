@@ -7,8 +7,7 @@ difference is the studies'. A study is shifted as a whole, which keeps every dif
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.cohort.projection import unit_profiles
-from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.statistics.ranks import rank_samples, unit_profiles
 
 NEIGHBOURS = 10
 GENES = 2000

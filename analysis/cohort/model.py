@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts, digest
 from renalmap.analysis.cohort.labels import class_sizes, in_class_order
-from renalmap.analysis.digest import digest
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.settings import Scale
 from renalmap.analysis.wording import count
 
 if TYPE_CHECKING:
@@ -142,3 +141,6 @@ class Cohort:
             values = np.ascontiguousarray(part.values[:, samples])
             part = replace(part, samples=sheet, values=values, studies=studies)
         return part
+
+
+LARGEST_PANEL = 1000  # every gene of a panel was chosen for a reason, so none is dropped

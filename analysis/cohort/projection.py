@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from renalmap.analysis.arrays import Floats
+from renalmap.analysis.statistics.ranks import unit_profiles
 
 MOST_VALUES = 10_000_000  # beyond this, evenly spaced genes stand in for all of them
 FEWEST_FOR_ARPACK = 20
@@ -30,13 +31,6 @@ def mds(values: Floats) -> Projection:
 
 def thinned(values: Floats) -> Floats:
     return values[:: -(-values.size // MOST_VALUES)]
-
-
-def unit_profiles(values: Floats) -> Floats:
-    """Columns whose dot products are Pearson correlations."""
-    centred = values - values.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > 0, lengths, 1)
 
 
 def _centred(values: Floats) -> Floats:

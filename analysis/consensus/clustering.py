@@ -3,22 +3,120 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
-from renalmap.analysis.consensus.iterations import KEPT_LAYOUTS, Iterations, Plan, iterate
-from renalmap.analysis.consensus.pilot import candidate_neighbours, candidate_radii, choose, sweep
+from renalmap.analysis.consensus.dbscan import core_squares, dbscan
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.consensus.voting import Consensus, reach_consensus
-from renalmap.analysis.embedding.engines import Recipe, resolve_engine
-from renalmap.analysis.embedding.genes import gene_pool
-from renalmap.analysis.embedding.subject import fit_neighbours
+from renalmap.analysis.embedding.engines import GeneSampler, embed_draws, resolve_engine
+from renalmap.analysis.embedding.features import fit_neighbours, gene_pool
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.work import Work
+
+PAIRS_PER_TASK = 400_000  # about 20 ms: long beside handing a task over, short enough to cancel
+MOST_PER_TASK = 50
+KEPT_LAYOUTS = 60
+
+STAGE = "Trying cluster radii"
+NEIGHBOUR_COUNTS = (7, 10, 15, 20)
+# From about the distance at which UMAP's similarity halves, below which DBSCAN cuts through clusters.
+RADII = (0.6, 0.65, 0.7, 0.75, 0.8, 0.9, 1, 1.2, 1.5, 2)
+MOST_AMBIGUOUS = 0.1
+# A number of groups must come from this many settings, and from this share of what the commonest has.
+FEWEST_SETTINGS, SMALLEST_SHARE = 3, 0.25
 
 PILOT_ITERATIONS = 60
 # Draws of nearly all genes would agree whatever the data. They shrink to the authors' 20 of COGS's 30.
 LARGEST_DRAW, SHRUNK_DRAW = 0.9, 2 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class IterationPlan:
+    """Each iteration is embedded with every neighbour count, and each layout clustered with every radius."""
+
+    sampler: GeneSampler
+    min_dist: float
+    min_points: int
+    neighbour_counts: tuple[int, ...]
+    radii: tuple[float, ...]
+    kept_layouts: int = KEPT_LAYOUTS
+
+
+@dataclass(frozen=True)
+class Iterations:
+    clusters: Integers  # neighbour counts × radii × iterations × samples
+    core_distances: Floats  # neighbour counts × the first iterations × samples
+    layouts: Floats  # neighbour counts × the first iterations × samples × 2
+
+
+def iterate(plan: IterationPlan, count: int, stage: str, work: Work) -> Iterations:
+    pairs = plan.sampler.sample_count**2 * len(plan.neighbour_counts) // 2
+    size = 1 if plan.sampler.isolated else int(np.clip(PAIRS_PER_TASK // pairs, 1, MOST_PER_TASK))
+    batches = [range(first, min(first + size, count)) for first in range(0, count, size)]
+    parts = work.map(stage, _run_batch, plan, batches, isolated=plan.sampler.isolated)
+    return Iterations(
+        np.concatenate([part.clusters for part in parts], axis=2),
+        np.concatenate([part.core_distances for part in parts], axis=1),
+        np.concatenate([part.layouts for part in parts], axis=1),
+    )
+
+
+def _run_batch(plan: IterationPlan, iterations: range) -> Iterations:
+    layouts = embed_draws(plan.sampler, iterations, plan.neighbour_counts, [plan.min_dist])[:, :, 0]
+    cores = np.array([core_squares(stack, plan.min_points) for stack in layouts])
+    radii = np.array(plan.radii, np.float64)
+    clusters = np.array([dbscan(stack, core, radii) for stack, core in zip(layouts, cores, strict=True)])
+    kept = np.array(iterations) < plan.kept_layouts
+    return Iterations(clusters, np.sqrt(cores[:, kept]), layouts[:, kept])
+
+
+# Choose n_neighbors and eps on a short run, without labels.
+#
+# The most stable setting alone is a poor guide, because a coarse split is nearly always steadier than a finer
+# one that is just as real. The finest split alone is no better: some radius always cuts a cluster in two. So
+# the choice is the finest grouping that many settings agree on.
+
+
+def candidate_neighbours(sample_count: int) -> tuple[int, ...]:
+    most = min(max(sample_count // 3, 5), sample_count - 1)
+    return tuple(sorted({min(count, most) for count in NEIGHBOUR_COUNTS}))
+
+
+def candidate_radii(min_dist: float) -> tuple[float, ...]:
+    """Points lie further apart as min_dist grows, by about half of it. In steps of 0.05, as on the slider."""
+    return tuple(round(20 * (radius + min_dist / 2)) / 20 for radius in RADII)
+
+
+def sweep(plan: IterationPlan, iterations: int, threshold: float, work: Work) -> pd.DataFrame:
+    """A row for each setting of the plan: n_neighbors, eps, groups, ambiguous, pac and weakest_vote."""
+    clusters = iterate(plan, iterations, STAGE, work).clusters
+    settings = pd.MultiIndex.from_product([plan.neighbour_counts, plan.radii], names=["n_neighbors", "eps"])
+    runs = list(clusters.reshape(len(settings), iterations, -1))
+    rows = work.map(STAGE, _summarise, (plan.min_points, threshold), runs)
+    return pd.DataFrame(rows, settings, ["groups", "ambiguous", "pac", "weakest_vote"]).reset_index()
+
+
+def _summarise(voting: tuple[int, float], clusters: Integers) -> tuple[int, float, float, float]:
+    consensus = reach_consensus(clusters, *voting)
+    return consensus.group_count, consensus.ambiguous, consensus.pac, consensus.weakest_vote
+
+
+def clean_splits(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["groups"] > 1) & (table["ambiguous"] <= MOST_AMBIGUOUS)]
+
+
+def choose(table: pd.DataFrame) -> int:
+    """The index of the chosen row. With no clean split it is the steadiest, which is usually one group."""
+    if len(splits := clean_splits(table)):
+        support = np.bincount(splits["groups"])
+        enough = min(support.max(), max(FEWEST_SETTINGS, SMALLEST_SHARE * support.max()))
+        table = splits[splits["groups"] == np.flatnonzero(support >= enough)[-1]]
+    # A group that only just passes the vote here could fail it in the full run.
+    unsteadiness = table["pac"] + table["ambiguous"] - table["weakest_vote"]
+    steadiest = table.index[unsteadiness == unsteadiness.min()]
+    return int(steadiest[len(steadiest) // 2])
 
 
 @dataclass(frozen=True)
@@ -26,7 +124,7 @@ class Clustering:
     consensus: Consensus
     iterations: Iterations
     sweep: pd.DataFrame
-    plan: Plan  # with one neighbour count and one radius
+    plan: IterationPlan  # with one neighbour count and one radius
 
 
 def cluster(
@@ -42,7 +140,7 @@ def cluster(
     return Clustering(consensus, iterations, table, plan)
 
 
-def plan_for(values: Floats, genes: Integers, settings: DbuSettings) -> Plan:
+def plan_for(values: Floats, genes: Integers, settings: DbuSettings) -> IterationPlan:
     """With every candidate where a setting is "auto"."""
     n = values.shape[1]
     if n < settings.min_points:
@@ -52,13 +150,13 @@ def plan_for(values: Floats, genes: Integers, settings: DbuSettings) -> Plan:
         )
     gene_count = _draw_size(settings, len(genes))
     pool = gene_pool(genes, settings.umap.gene_choice, round(gene_count / SHRUNK_DRAW))
-    recipe = Recipe(
+    sampler = GeneSampler(
         values, pool, gene_count, settings.umap.metric, resolve_engine(settings.umap.engine, n), settings.seed
     )
     asked = settings.umap.n_neighbors
     counts = candidate_neighbours(n) if asked == "auto" else (fit_neighbours(asked, n)[0],)
     radii = candidate_radii(settings.umap.min_dist) if settings.eps == "auto" else (settings.eps,)
-    return Plan(recipe, settings.umap.min_dist, settings.min_points, counts, radii)
+    return IterationPlan(sampler, settings.umap.min_dist, settings.min_points, counts, radii)
 
 
 def _draw_size(settings: DbuSettings, total: int) -> int:
@@ -71,7 +169,7 @@ def _draw_size(settings: DbuSettings, total: int) -> int:
     )
 
 
-def _pilot(plan: Plan, settings: DbuSettings, work: Work) -> pd.DataFrame:
+def _pilot(plan: IterationPlan, settings: DbuSettings, work: Work) -> pd.DataFrame:
     """A given eps is swept beside the candidates too, so that the user can see what lies around it."""
     choosing = "auto" in (settings.eps, settings.umap.n_neighbors)
     iterations = PILOT_ITERATIONS if choosing else min(PILOT_ITERATIONS, settings.iterations)

@@ -4,7 +4,7 @@ import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.embedding.lanes import kernel
-from renalmap.analysis.embedding.plane import nearest_on_layouts
+from renalmap.analysis.embedding.scores import nearest_on_layouts
 
 NOISE = -1
 
@@ -46,3 +46,13 @@ def dbscan(layouts: Floats, cores: Floats, radii: Floats) -> Integers:
                     left = kept
                 cluster += 1
     return clusters
+
+
+def elbow_curve(core_distances: Floats) -> Floats:
+    """Each layout's distances in ascending order, averaged over the layouts."""
+    return np.sort(core_distances, axis=1).mean(axis=0)
+
+
+def knee_of(curve: Floats) -> float:
+    """The curve's height where it sags furthest below the line that joins its ends."""
+    return float(curve[np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)])

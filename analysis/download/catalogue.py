@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.settings import Scale
 from renalmap.analysis.wording import listing
 
 SampleText = Mapping[str, str]  # what a dataset says about one sample, by field

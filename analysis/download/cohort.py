@@ -8,8 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from renalmap.analysis.cohort.importing import prepare_tables
-from renalmap.analysis.cohort.merging import PreparedTable, merge
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.download import geo
 from renalmap.analysis.download.catalogue import (
@@ -24,10 +22,11 @@ from renalmap.analysis.download.catalogue import (
 from renalmap.analysis.download.fetching import Remote, Unavailable, fetch, is_fetched
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import id_kind
-from renalmap.analysis.genes.matching import Platform
-from renalmap.analysis.genes.species import NotHuman
+from renalmap.analysis.importing.cohort import prepare_tables
+from renalmap.analysis.importing.merging import PreparedTable, merge
 from renalmap.analysis.reading.choices import EVERY_FILE, Choices
 from renalmap.analysis.reading.formats import read_tables
+from renalmap.analysis.reading.matching import NotHuman, Platform
 from renalmap.analysis.reading.platforms import read_platform
 from renalmap.analysis.reading.sheets import label_column, labelled_by
 from renalmap.analysis.reading.table import RawTable, join_single_samples

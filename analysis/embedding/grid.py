@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Texts
-from renalmap.analysis.embedding.engines import Recipe, embed_draws, resolve_engine
+from renalmap.analysis.embedding.engines import GeneSampler, embed_draws, resolve_engine
+from renalmap.analysis.embedding.features import Features, features_of, orient
 from renalmap.analysis.embedding.neighbours import METRIC_CODES, distance_matrix, read_only
-from renalmap.analysis.embedding.orient import orient
 from renalmap.analysis.embedding.scores import class_scores, trustworthiness
 from renalmap.analysis.embedding.settings import GridSettings
-from renalmap.analysis.embedding.subject import Subject, subject_of
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.wording import count
 from renalmap.analysis.work import Work
@@ -35,46 +34,48 @@ class GridResult:
 
 
 def run_grid(inputs: Inputs, settings: GridSettings, work: Work) -> GridResult:
-    subject = subject_of(inputs, settings.selection, work)
-    n, gene_total = len(subject.samples), len(subject.genes)
+    features = features_of(inputs, settings.selection, work)
+    n, gene_total = len(features.samples), len(features.genes)
     cells = pd.DataFrame(product(*AXES.values()), columns=list(AXES))
     available = (cells["gene_count"] <= gene_total) & (cells["n_neighbors"] < n)
     # A sheet's cells share their distances. The slowest sheets go first, so that the workers end together.
     sheets = list(cells[available].groupby(["gene_count", "metric"]))[::-1]
     engine = resolve_engine(settings.engine, n)
-    recipe = Recipe(
-        subject.cohort.values, np.sort(subject.genes), gene_total, METRICS[0], engine, settings.seed
+    sampler = GeneSampler(
+        features.cohort.values, np.sort(features.genes), gene_total, METRICS[0], engine, settings.seed
     )
-    shared = recipe, subject.prepared.labels_to_score, subject.anchor
+    shared = sampler, features.prepared.labels_to_score, features.anchor
     keys = [key for key, _ in sheets]
-    results = work.map("Mapping the grid", _score_sheet, shared, keys, isolated=recipe.isolated)
+    results = work.map("Mapping the grid", _score_sheet, shared, keys, isolated=sampler.isolated)
 
     layouts = np.full((len(cells), n, 2), np.nan, np.float32)
     scores = np.full((len(cells), len(SCORES)), np.nan)
     for (_, sheet), result in zip(sheets, results, strict=True):
         layouts[sheet.index], scores[sheet.index] = result
     cells = cells.assign(**dict(zip(SCORES, scores.T, strict=True)), available=available)
-    used = settings.changed(engine=engine, correction=subject.prepared.correction)
-    return GridResult(cells, layouts, subject.samples, used, _caveats(subject, cells))
+    used = settings.changed(engine=engine, correction=features.prepared.correction)
+    return GridResult(cells, layouts, features.samples, used, _caveats(features, cells))
 
 
-def _score_sheet(shared: tuple[Recipe, Texts, Floats], key: tuple[int, str]) -> tuple[Floats, Floats]:
-    recipe, labels, anchor = shared
-    recipe = replace(recipe, gene_count=key[0], metric=key[1])
-    n = recipe.sample_count
-    layouts = embed_draws(recipe, [0], [k for k in NEIGHBOUR_COUNTS if k < n], MIN_DISTS).reshape(-1, n, 2)
-    distances = distance_matrix(read_only(recipe.values), recipe.draw(0).genes, METRIC_CODES[recipe.metric])
+def _score_sheet(shared: tuple[GeneSampler, Texts, Floats], key: tuple[int, str]) -> tuple[Floats, Floats]:
+    sampler, labels, anchor = shared
+    sampler = replace(sampler, gene_count=key[0], metric=key[1])
+    n = sampler.sample_count
+    layouts = embed_draws(sampler, [0], [k for k in NEIGHBOUR_COUNTS if k < n], MIN_DISTS).reshape(-1, n, 2)
+    distances = distance_matrix(
+        read_only(sampler.values), sampler.draw(0).genes, METRIC_CODES[sampler.metric]
+    )
     scores = np.column_stack([class_scores(layouts, labels), trustworthiness(distances, layouts)])
     return orient(layouts, anchor), scores
 
 
-def _caveats(subject: Subject, cells: pd.DataFrame) -> tuple[str, ...]:
-    caveats = list(subject.prepared.caveats)
+def _caveats(features: Features, cells: pd.DataFrame) -> tuple[str, ...]:
+    caveats = list(features.prepared.caveats)
     if missing := int((~cells["available"]).sum()):
-        size = f"{count(len(subject.samples), 'sample')} and {count(len(subject.genes), 'gene')}"
+        size = f"{count(len(features.samples), 'sample')} and {count(len(features.genes), 'gene')}"
         caveats.append(f"{missing} of the {len(cells)} cells are unavailable with only {size}.")
     if cells["separation"].notna().any():
         caveats.append("Separation and silhouette use the labels: settings chosen by them flatter those.")
-    elif missing < len(cells) and not subject.prepared.confounded:
+    elif missing < len(cells) and not features.prepared.confounded:
         caveats.append("Separation and silhouette need two labelled classes. Only trustworthiness is scored.")
     return tuple(caveats)

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats
-from renalmap.analysis.embedding.engines import Recipe, embed_draws, resolve_engine
-from renalmap.analysis.embedding.genes import gene_pool
-from renalmap.analysis.embedding.orient import orient
+from renalmap.analysis.embedding.engines import GeneSampler, embed_draws, resolve_engine
+from renalmap.analysis.embedding.features import Features, features_of, fit_neighbours, gene_pool, orient
 from renalmap.analysis.embedding.settings import UmapSettings
-from renalmap.analysis.embedding.subject import Subject, fit_neighbours, subject_of
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.work import Work
 
@@ -24,29 +22,29 @@ class MapResult:
 
 
 def run_map(inputs: Inputs, settings: UmapSettings, work: Work) -> MapResult:
-    subject = subject_of(inputs, settings.selection, work)
-    recipe = _recipe(subject, settings)
-    n = recipe.sample_count
+    features = features_of(inputs, settings.selection, work)
+    sampler = _sampler(features, settings)
+    n = sampler.sample_count
     asked = usual_neighbours(n) if settings.n_neighbors == "auto" else settings.n_neighbors
     n_neighbors, caveats = fit_neighbours(asked, n)
     shape = n_neighbors, settings.min_dist
-    if recipe.isolated:
-        [layout] = work.map("Running umap-learn", _first_layout, recipe, [shape], isolated=True)
+    if sampler.isolated:
+        [layout] = work.map("Running umap-learn", _first_layout, sampler, [shape], isolated=True)
     else:
         # In this thread, so that a slider never queues behind a long job.
-        layout = _first_layout(recipe, shape)
-    x, y = orient(layout, subject.anchor).T
+        layout = _first_layout(sampler, shape)
+    x, y = orient(layout, features.anchor).T
     used = {
         "n_neighbors": n_neighbors,
-        "gene_count": recipe.gene_count,
-        "engine": recipe.engine,
-        "correction": subject.prepared.correction,
+        "gene_count": sampler.gene_count,
+        "engine": sampler.engine,
+        "correction": features.prepared.correction,
     }
     return MapResult(
-        subject.samples.assign(x=x, y=y)[["x", "y", "study", "label"]],
-        len(subject.genes),
+        features.samples.assign(x=x, y=y)[["x", "y", "study", "label"]],
+        len(features.genes),
         settings.changed(**used),
-        subject.prepared.caveats + caveats,
+        features.prepared.caveats + caveats,
     )
 
 
@@ -55,14 +53,14 @@ def usual_neighbours(sample_count: int) -> int:
     return int(np.clip(sample_count // 3, 3, 20))
 
 
-def _recipe(subject: Subject, settings: UmapSettings) -> Recipe:
-    total = len(subject.genes)
+def _sampler(features: Features, settings: UmapSettings) -> GeneSampler:
+    total = len(features.genes)
     gene_count = total if settings.gene_count == "all" else min(settings.gene_count, total)
-    pool = gene_pool(subject.genes, settings.gene_choice, gene_count)
-    engine = resolve_engine(settings.engine, len(subject.samples))
-    return Recipe(subject.cohort.values, pool, gene_count, settings.metric, engine, settings.seed)
+    pool = gene_pool(features.genes, settings.gene_choice, gene_count)
+    engine = resolve_engine(settings.engine, len(features.samples))
+    return GeneSampler(features.cohort.values, pool, gene_count, settings.metric, engine, settings.seed)
 
 
-def _first_layout(recipe: Recipe, shape: tuple[int, float]) -> Floats:
+def _first_layout(sampler: GeneSampler, shape: tuple[int, float]) -> Floats:
     n_neighbors, min_dist = shape
-    return embed_draws(recipe, [0], [n_neighbors], [min_dist])[0, 0, 0]
+    return embed_draws(sampler, [0], [n_neighbors], [min_dist])[0, 0, 0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from renalmap.analysis.arrays import Texts
 from renalmap.analysis.genes.table import current_symbols, gene_table
-from renalmap.analysis.reading.choices import IdKind
+from renalmap.analysis.settings import IdKind
 
 _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_PAR_Y|[|_ ].*)?", re.IGNORECASE)
 _ENTREZ = re.compile(r"(\d+)(_at|\.0)?")

@@ -9,9 +9,9 @@ from scipy.spatial.distance import squareform
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
 from renalmap.analysis.cohort.labels import in_class_order
-from renalmap.analysis.consensus.agreement import Agreement, agreement_with
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.signature.accuracy import study_scores_as_well
+from renalmap.analysis.statistics.agreement import Agreement, agreement_with
+from renalmap.analysis.statistics.confounding import study_scores_as_well
 from renalmap.analysis.wording import count
 
 FEWEST = 3  # genes or samples; with fewer, a correlation says next to nothing

@@ -7,10 +7,19 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.markers.moderated import column_basis, contrast_weights
+from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.moderated import RANK_TOLERANCE, column_basis, contrast_weights
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.selection.subset import chosen_genes
+from renalmap.analysis.wording import listing
 
 A, B, NEITHER = 1, -1, 0
 FEWEST_RESIDUAL_DF = 2  # as three pairs have
+
+GENES_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class Design:
     sides: Integers  # A, B or NEITHER
     levels: Texts  # each gets a mean of its own: a group, or a class outside the groups or within "rest"
     studies: Texts
-    specimens: Integers  # equal for twins and for one patient's samples
+    specimens: Integers  # equal for duplicates and for one patient's samples
     covariates: Floats  # samples × terms
 
     def take(self, keep: Mask) -> Self:
@@ -71,3 +80,74 @@ def indicators(names: Texts) -> Floats:
     """Samples × distinct names, sorted: 1 where the sample has that name."""
     codes, distinct = pd.factorize(names, sort=True)
     return (codes[:, None] == np.arange(len(distinct))).astype(float)
+
+
+def covariate_columns(cohort: Cohort) -> list[str]:
+    return [column for column in cohort.samples if column not in SAMPLE_COLUMNS]
+
+
+def covariate_terms(sheet: pd.DataFrame) -> Floats:
+    """A column of measurements is a slope. Any other column, and `patient` always, has a mean per value."""
+    terms: list[Floats] = [np.empty((len(sheet), 0))]
+    for name, column in sheet.items():
+        if (blank := column == "").any():
+            raise UserError(
+                f"'{name}' is empty for {listing(sheet.index[blank], 3)}. Fill it in, leave those samples "
+                "out, or do without that covariate."
+            )
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float)
+        if np.isfinite(numbers).all() and _is_measurement(str(name), numbers):
+            terms.append(((numbers - numbers.mean()) / numbers.std())[:, None])
+        else:
+            terms.append(indicators(column.to_numpy()))
+    return np.column_stack(terms)
+
+
+def _is_measurement(name: str, numbers: Floats) -> bool:
+    """Whole numbers that each recur, such as batches 1 to 5, are names."""
+    sizes = np.unique(numbers, return_counts=True)[1]
+    names = name.casefold() == "patient" or len(sizes) == 1
+    return not (names or (np.all(numbers % 1 == 0) and np.median(sizes) >= 2 and len(sizes) <= 20))
+
+
+def gene_rows(inputs: Inputs) -> Integers:
+    return np.flatnonzero(chosen_genes(inputs.cohort, inputs.signature))
+
+
+def uses_combat(design: Design, settings: ContrastSettings) -> bool:
+    return settings.selection.correction in ("labels", "blind") and len(np.unique(design.studies)) > 1
+
+
+def tested_values(stored: Floats, rows: Integers, design: Design, settings: ContrastSettings) -> Floats:
+    """A new matrix of some genes in the design's samples: as stored, unless ComBat was asked for."""
+    if not uses_combat(design, settings):
+        return _rows(stored, rows).take(design.columns, axis=1)
+    corrected = combat(
+        stored.take(design.columns, axis=1),
+        design.studies,
+        classes=design.levels if settings.selection.correction == "labels" else None,
+        reference=settings.selection.reference_study
+        if settings.selection.reference_study in design.studies
+        else None,
+    )
+    return _rows(corrected, rows)
+
+
+def remove_study_term(values: Floats, design: Design, settings: ContrastSettings) -> None:
+    """In place, keeping the mean of the two groups.
+
+    Covariates stay in, and out of this fit: a new sample comes without its patient's own mean taken off.
+    """
+    studies = indicators(design.studies)
+    if settings.selection.correction != "auto" or studies.shape[1] == 1:
+        return
+    solver = np.linalg.pinv(design.matrix(covariates=False), rtol=RANK_TOLERANCE)[-studies.shape[1] :]
+    solver -= studies[design.sides != NEITHER].mean(axis=0) @ solver
+    own_study = studies.argmax(axis=1)
+    for start in range(0, len(values), GENES_AT_ONCE):
+        block = values[start : start + GENES_AT_ONCE]
+        block -= (block @ solver.T).astype(block.dtype).take(own_study, axis=1)
+
+
+def _rows(values: Floats, rows: Integers) -> Floats:
+    return values if len(rows) == len(values) else values[rows]

@@ -7,26 +7,30 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Mask
 from renalmap.analysis.cohort.combat import linked_studies
-from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.duplicates import specimen_groups, without_repeats
 from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.covariates import covariate_columns, covariate_terms
-from renalmap.analysis.markers.design import NEITHER, A, B, Design
+from renalmap.analysis.markers.design import (
+    NEITHER,
+    A,
+    B,
+    Design,
+    covariate_columns,
+    covariate_terms,
+    uses_combat,
+)
 from renalmap.analysis.markers.groups import SMALLEST_GROUP, Group, default_groups, find_groups
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.values import uses_combat
-from renalmap.analysis.selection.subset import chosen_samples, match_names, selection_caveats
-from renalmap.analysis.signature.origin import chose_genes
-from renalmap.analysis.statistics.repeats import without_repeats
+from renalmap.analysis.selection.subset import chose_genes, chosen_samples, match_names, selection_caveats
 from renalmap.analysis.wording import count, listing
 
 FEW_SAMPLES = 8
 
 
 @dataclass(frozen=True)
-class Plan:
+class Contrast:
     design: Design
     settings: ContrastSettings  # as resolved
     compared: tuple[str, ...]  # the two groups' samples
@@ -34,7 +38,7 @@ class Plan:
     caveats: tuple[str, ...]
 
 
-def plan_contrast(inputs: Inputs, settings: ContrastSettings) -> Plan:
+def plan_contrast(inputs: Inputs, settings: ContrastSettings) -> Contrast:
     cohort = inputs.cohort
     chosen = chosen_samples(cohort, settings.selection)
     if not settings.groups:
@@ -70,7 +74,7 @@ def plan_contrast(inputs: Inputs, settings: ContrastSettings) -> Plan:
     settings = settings.changed(**resolved)
     caveats += _study_caveats(design, settings) + _size_caveats(design)
     compared = sheet[design.sides != NEITHER]
-    return Plan(
+    return Contrast(
         design,
         settings,
         tuple(compared.index),
@@ -101,7 +105,7 @@ def check_design(design: Design, settings: ContrastSettings) -> None:
         )
 
 
-def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask) -> Plan:
+def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask) -> Contrast:
     """The likeliest pair of classes that can be compared."""
     refusals = []
     for pair in default_groups(inputs.cohort, chosen)[:10]:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Texts
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import ContrastResult, run_contrast
 from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.markers.table import ContrastResult, remembered_plan, run_contrast
+from renalmap.analysis.pathways.gene_sets import MeasuredSets, measured_sets
 from renalmap.analysis.pathways.gsea import (
     FEW_ON_SIDE,
     Ranking,
@@ -16,9 +18,8 @@ from renalmap.analysis.pathways.gsea import (
     refine_enrichment,
     running_score,
 )
-from renalmap.analysis.pathways.overlap import MeasuredSets, measured_sets
 from renalmap.analysis.pathways.rotation import sample_test
-from renalmap.analysis.pathways.settings import EnrichmentSettings
+from renalmap.analysis.pathways.settings import EnrichmentSettings, SideBySideSettings
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 
@@ -27,6 +28,11 @@ COLUMNS = ["size", "es", "nes", "p", "p_adj", "leading_edge", "p_genes", "direct
 MIXED = (
     "mixed"  # the direction of a set whose genes rise on average while its NES is negative, or the reverse
 )
+
+FIGURES = ["nes", "p", "p_adj"]
+MOST_TRIED = 6
+
+MOST_CANDIDATES, MOST_THEMES, MOST_IN_THEME = 300, 9, 10
 
 
 @dataclass(frozen=True)
@@ -158,3 +164,97 @@ def _caveats(
             f"GSEA ranks every measured gene. {inputs.signature.name} is used for over-representation only."
         )
     return tuple(caveats)
+
+
+@dataclass(frozen=True)
+class SideBySideResult:
+    table: pd.DataFrame  # indexed by pathway: size, then FIGURES ending in _1 and in _2; empty if no second
+    contrasts: tuple[tuple[str, str], ...]
+    descriptive: bool  # some group came from these values
+    strongest: tuple[str, ...]  # the pathways, by their better place in either contrast
+    settings: SideBySideSettings
+    caveats: tuple[str, ...]  # those that the second contrast adds
+
+
+def run_side_by_side(inputs: Inputs, settings: SideBySideSettings, work: Work) -> SideBySideResult:
+    work = replace(work, on_draft=None)
+    groups = second_contrast(inputs, settings, work)
+    if not groups:
+        return SideBySideResult(pd.DataFrame(), (), False, (), settings, ())
+    first = run_enrichment(inputs, settings.enrichment, work, with_p_genes=False)
+    second = run_enrichment(inputs, settings.changed(groups=groups).enrichment, work, with_p_genes=False)
+    return SideBySideResult(
+        first.table[["size"]].join(
+            [first.table[FIGURES].add_suffix("_1"), second.table[FIGURES].add_suffix("_2")]
+        ),
+        (first.groups, second.groups),
+        first.descriptive or second.descriptive,
+        _strongest(first, second),
+        settings.changed(groups=first.groups, second_groups=second.groups),
+        tuple(caveat for caveat in second.caveats if caveat not in first.caveats),
+    )
+
+
+def _strongest(*results: EnrichmentResult) -> tuple[str, ...]:
+    """The contrasts take turns, but sets that pass come before any that do not."""
+    places = sorted(
+        (p_adj >= SIGNIFICANT, place, pathway)
+        for result in results
+        for place, (pathway, p_adj) in enumerate(result.table["p_adj"].items())
+    )
+    return tuple(dict.fromkeys(str(pathway) for *_, pathway in places))
+
+
+def second_contrast(inputs: Inputs, settings: SideBySideSettings, work: Work) -> tuple[str, ...]:
+    """The one given, or else one that shares a group with the first, against normal if possible."""
+    if settings.second_groups:
+        return settings.second_groups
+    a, b = remembered_plan(inputs, settings.enrichment.sets.contrast, work).design.groups
+    others = [name for name in inputs.cohort.classes if name not in (a, b)]
+    pairs = [(a, "normal")] if "normal" in others else []
+    for pair in [*pairs, *((other, b) for other in others[::-1])][:MOST_TRIED]:
+        try:
+            remembered_plan(inputs, settings.changed(groups=pair).enrichment.sets.contrast, work)
+        except UserError:
+            continue
+        return pair
+    return ()
+
+
+@dataclass(frozen=True)
+class Network:
+    nodes: pd.DataFrame  # rows of the enrichment table, and `theme`: the strongest pathway of their theme
+    links: pd.DataFrame  # first, second, overlap
+
+
+def pathway_network(result: EnrichmentResult, min_overlap: float) -> Network:
+    """The strongest themes among the significant pathways. Overlap is a share of the smaller leading edge."""
+    candidates = result.significant().head(MOST_CANDIDATES)
+    overlaps = _overlaps([result.leading_positions(name) for name in candidates.index], len(result.ranking))
+    leaders = _leaders(overlaps, min_overlap)
+    in_theme = pd.Series(leaders).groupby(leaders).cumcount().to_numpy()
+    shown = np.isin(leaders, np.unique(leaders)[:MOST_THEMES]) & (in_theme < MOST_IN_THEME)
+
+    names = candidates.index
+    first, second = np.nonzero(np.triu(overlaps >= min_overlap, 1) & np.outer(shown, shown))
+    links = pd.DataFrame({"first": names[first], "second": names[second], "overlap": overlaps[first, second]})
+    return Network(candidates.assign(theme=names[leaders])[shown], links)
+
+
+def _overlaps(edges: list[Integers], gene_count: int) -> Floats:
+    holds = np.zeros((len(edges), gene_count), np.float32)
+    for row, positions in zip(holds, edges, strict=True):
+        row[positions] = 1
+    holds = holds[:, holds.any(axis=0)]
+    sizes = holds.sum(axis=1, dtype=float)
+    return holds @ holds.T / np.minimum.outer(sizes, sizes)
+
+
+def _leaders(overlaps: Floats, min_overlap: float) -> Integers:
+    """From the strongest down, a pathway joins the leader that it overlaps most, or else becomes one."""
+    leaders = np.arange(len(overlaps))
+    for row in range(1, len(overlaps)):
+        nearest = leaders[overlaps[row, leaders[:row]].argmax()]
+        if overlaps[row, nearest] >= min_overlap:
+            leaders[row] = nearest
+    return leaders

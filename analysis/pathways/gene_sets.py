@@ -3,14 +3,25 @@
 import csv
 import gzip
 import io
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
+from renalmap.analysis.arrays import Integers
+from renalmap.analysis.download.fetching import Remote, Unavailable, fetch
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import genes_of
 from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.pathways.settings import GeneSetSettings
 from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Work
 
 GeneSets = dict[str, tuple[str, ...]]
 
@@ -18,6 +29,13 @@ BUNDLED = ("reactome", "hallmark")
 KEGG = "kegg"
 TITLES = {"reactome": "Reactome", "hallmark": "Hallmark", KEGG: "KEGG"}
 _GMT_LAYOUT = "Each line of a GMT file holds a name, a description and then genes, with tabs between them."
+
+NAMES = Remote("https://rest.kegg.jp/list/pathway/hsa", "kegg-pathways.tsv")
+MEMBERS = Remote("https://rest.kegg.jp/link/hsa/pathway", "kegg-genes.tsv")
+TERMS = "KEGG is free for academic use; anyone else needs a licence from kegg.jp."
+
+POOR_COVERAGE = 0.5
+MOST_NAMED = 20
 
 
 @cache
@@ -73,3 +91,91 @@ def _check_layout(rows: list[list[str]], file: str) -> None:
         raise UserError(f"{file} has a line with no name. {_GMT_LAYOUT}")
     if all(row[1] in gene_table().index and row[1] not in row[0] for row in rows):
         raise UserError(f"{file} has genes in its second column, where they would be lost. {_GMT_LAYOUT}")
+
+
+# KEGG's human pathways. They may not be redistributed, so each user downloads them.
+
+
+def download_kegg(folder: Path, work: Work) -> GeneSets:
+    try:
+        paths = [fetch(remote, folder, work, "Downloading KEGG") for remote in (NAMES, MEMBERS)]
+    except Unavailable as error:
+        raise Unavailable(error.cause, [NAMES, MEMBERS], folder) from None
+    try:
+        return _join(*map(_pairs, paths))
+    except ValueError:
+        for path in paths:
+            path.unlink()
+        raise UserError(
+            "KEGG's answer was cut short or is in a new format. Try again, or use a GMT file."
+        ) from None
+
+
+def _pairs(path: Path) -> list[list[str]]:
+    return [
+        line.removeprefix("path:").split("\t") for line in path.read_text("utf-8-sig").strip().splitlines()
+    ]
+
+
+def _join(names: list[list[str]], members: list[list[str]]) -> GeneSets:
+    genes = defaultdict(list)
+    for pathway, gene in members:
+        genes[pathway].append(gene.removeprefix("hsa:"))  # for human genes, KEGG uses Entrez ids
+    sets = {
+        name.removesuffix(" - Homo sapiens (human)"): tuple(sorted(set(as_symbols(genes[pathway]))))
+        for pathway, name in names
+        if pathway in genes
+    }
+    # The list of members has no last line to know it by, but a cut one leaves pathways empty.
+    if len(sets) < 0.9 * len(names):
+        raise ValueError
+    return sets
+
+
+@dataclass(frozen=True)
+class MeasuredSets:
+    names: list[str]  # in alphabetical order
+    members: list[Integers]  # positions among the measured genes
+    caveats: tuple[str, ...]
+
+
+def measured_sets(genes: pd.Index, sets: GeneSets, settings: GeneSetSettings) -> MeasuredSets:
+    """The sets whose measured genes are neither too few nor too many."""
+    smallest, largest = settings.min_set_size, settings.max_set_size
+    if smallest > largest:
+        raise UserError(f"The smallest set size, {smallest}, is above the largest, {largest}. Swap them.")
+    rows = {gene: row for row, gene in enumerate(genes.tolist())}
+    measured = {name: {rows[gene] for gene in sets[name] if gene in rows} for name in sorted(sets)}
+    names = [
+        name for name, found in measured.items() if smallest <= len(found) <= min(largest, len(rows) - 1)
+    ]
+    if not names:
+        raise UserError(_why_none(genes, sets, [len(found) for found in measured.values()], settings))
+
+    coverage = len(set().union(*measured.values())) / len(set().union(*sets.values()))
+    caveats = []
+    if coverage < POOR_COVERAGE:
+        caveats.append(
+            f"The cohort measures only {coverage:.0%} of the genes in these sets, so each set is judged on a part."
+        )
+    if settings.gene_sets.casefold() not in TITLES and (skipped := sorted(measured.keys() - names)):
+        sized = (f"{name} ({len(measured[name]):,})" for name in skipped)
+        caveats.append(
+            f"Not tested, for having under {smallest} or over {largest} measured genes: "
+            f"{listing(sized, MOST_NAMED)}. Change the limits on set size to include them."
+        )
+    return MeasuredSets(names, [np.array(sorted(measured[name])) for name in names], tuple(caveats))
+
+
+def _why_none(genes: pd.Index, sets: GeneSets, sizes: list[int], settings: GeneSetSettings) -> str:
+    if not any(sizes):
+        return (
+            f"No gene of these sets is in the cohort. Its rows have names like {listing(genes[:3])}, and the "
+            f"sets have {listing(next(iter(sets.values()))[:3])}. Import the cohort with its platform file, or "
+            "use sets that name genes in the same way."
+        )
+    return (
+        f"No set has between {settings.min_set_size} and {settings.max_set_size} measured genes: among the "
+        f"cohort's {count(len(genes), 'gene')}, the sets have from {min(sizes):,} to {max(sizes):,}. Change "
+        "the limits on set size, or use a cohort that measures the whole genome."
+    )

@@ -9,11 +9,10 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers, Mask
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import run_contrast
 from renalmap.analysis.markers.moderated import benjamini_hochberg
+from renalmap.analysis.markers.table import run_contrast
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT
-from renalmap.analysis.pathways.gene_sets import as_symbols
-from renalmap.analysis.pathways.overlap import MeasuredSets, measured_sets
+from renalmap.analysis.pathways.gene_sets import MeasuredSets, as_symbols, measured_sets
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import GeneListSettings
 from renalmap.analysis.selection.subset import selection_caveats

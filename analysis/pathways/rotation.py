@@ -14,10 +14,10 @@ from scipy import sparse, special
 
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import remembered_plan
+from renalmap.analysis.markers.design import tested_values
 from renalmap.analysis.markers.moderated import fit_contrast, shrink, variance_prior
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.values import tested_values
+from renalmap.analysis.markers.table import remembered_plan
 from renalmap.analysis.work import Work
 
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure

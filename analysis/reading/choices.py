@@ -7,10 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.settings import IdKind, Scale
 from renalmap.analysis.wording import listing
-
-Scale = Literal["log2", "linear", "counts", "nanostring", "ratio"]
-IdKind = Literal["symbol", "entrez", "ensembl", "other"]
 
 
 class Choices(BaseModel):

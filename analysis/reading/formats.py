@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.genes.matching import Platform
 from renalmap.analysis.reading import geo, headings
 from renalmap.analysis.reading.cells import TextCells, first_table, frame_cells
 from renalmap.analysis.reading.choices import AUTOMATIC, EVERY_FILE, Choices, choices_for
 from renalmap.analysis.reading.files import File, InputFile, check_shape, file_stem, unpack, unpack_one
 from renalmap.analysis.reading.layout import Layout
+from renalmap.analysis.reading.matching import Platform
 from renalmap.analysis.reading.matrix import LongTableError, read_cells, read_matrix
 from renalmap.analysis.reading.platforms import is_jetset, platform_of_entity, read_platform
 from renalmap.analysis.reading.sheets import is_cls

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from renalmap.analysis.arrays import Mask, Texts
-from renalmap.analysis.reading.choices import Scale
+from renalmap.analysis.settings import Scale
 
 _GENE = re.compile(
     r"(hugo|hgnc|official|approved|external|ncbi|entrez|ensembl|pr|ilmn)?"

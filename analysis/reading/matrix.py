@@ -27,8 +27,8 @@ from renalmap.analysis.reading.files import (
 from renalmap.analysis.reading.layout import Layout, find_layout, no_rows
 from renalmap.analysis.reading.numbers import NotANumber, check_points_are_decimal
 from renalmap.analysis.reading.table import RawTable, sample_table
-from renalmap.analysis.threads import threaded_map
 from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import threaded_map
 
 _FEWEST_UNNAMED_GENES = 500  # a table this wide, and wider than long, has its genes in columns
 _BYTES_BEFORE_COUNTING = 150_000_000

@@ -10,11 +10,11 @@ import pandas as pd
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import genes_of, id_kind, most_trusted_first, share_of_genes
-from renalmap.analysis.genes.matching import Platform, jetset_score, single_gene
 from renalmap.analysis.reading import geo, headings
 from renalmap.analysis.reading.cells import Cells, TextCells, first_table, is_remark
-from renalmap.analysis.reading.choices import IdKind
 from renalmap.analysis.reading.files import MAX_ROWS, File, InputFile, check_shape, unpack_one
+from renalmap.analysis.reading.matching import Platform, jetset_score, single_gene
+from renalmap.analysis.settings import IdKind
 
 _JETSET_COLUMNS = ["EntrezID", "process", "specificity", "coverage"]
 _TRANSCRIPT = re.compile(r"ENST\d|[NX][MR]_\d|uc\d{3}[a-z]{3}")

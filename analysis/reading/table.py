@@ -12,8 +12,9 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.reading.choices import AUTOMATIC, Choices, Scale
+from renalmap.analysis.reading.choices import AUTOMATIC, Choices
 from renalmap.analysis.reading.files import check_shape
+from renalmap.analysis.settings import Scale
 from renalmap.analysis.wording import count, listing
 
 

@@ -6,25 +6,141 @@ from functools import partial
 
 import pandas as pd
 
-from renalmap.analysis.consensus.agreement import Agreement
 from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.analysis.embedding.grid import GridResult
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.markers.settings import PAPER_GROUPS
 from renalmap.analysis.markers.table import MarkersResult
-from renalmap.analysis.pathways.enrichment import EnrichmentResult
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
 from renalmap.analysis.reproduction import published
 from renalmap.analysis.reproduction.papers import cogs_circularity
-from renalmap.analysis.reproduction.pathways import kegg_rows, reactome_rows
-from renalmap.analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
-from renalmap.analysis.reproduction.samples import count_samples, sample_claims
-from renalmap.analysis.reproduction.signature import funnel_claims, table_2_claims
+from renalmap.analysis.reproduction.rows import (
+    NOT_GIVEN,
+    Attempt,
+    Claim,
+    Row,
+    Share,
+    beside,
+    count_samples,
+    sample_claims,
+)
+from renalmap.analysis.signature.clustering import ClusterValidation, DbuValidation
+from renalmap.analysis.signature.cogs import published_table
 from renalmap.analysis.signature.selection import SignatureResult
-from renalmap.analysis.signature.validation import ClusterValidation, DbuValidation
+from renalmap.analysis.statistics.agreement import Agreement
+
+SECTION = "Pathways"
+SCORE_NAMES = {"nes": "NES", "p": "p", "p_adj": "adjusted p"}
+BY_GENES = "By the paper's p, which tests genes and overstates the evidence."
+
+TABLE_2 = {
+    "cutpoint": "Cut",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+    "fold_change": "Fold change",
+    "p_adj": "Adjusted p",
+}
 
 COHORTS, GROUPS, FUNNEL = "Cohorts", "Unsupervised learning", "Signature"
 VALIDATION = "Validation"
+
+
+def reactome_rows(result: Attempt[EnrichmentResult]) -> list[Row]:
+    significant = Claim(
+        "Reactome pathways that differ between chRCC and RO",
+        Share(*published.REACTOME_SIGNIFICANT),
+        lambda found: Share(_significant(found), len(found.table)),
+        f"{BY_GENES} Ours is a later Reactome. The paper gives neither its release nor its limits on set size.",
+    )
+    named = [
+        Claim(f"{name}: adjusted p", f"< {SIGNIFICANT}", partial(_score, name, "p_adj"))
+        for name in published.REACTOME_NAMED
+    ]
+    return beside(SECTION, result, [significant, *named])
+
+
+def kegg_rows(results: Mapping[str, Attempt[EnrichmentResult]]) -> list[Row]:
+    rows = []
+    for tumour, total in published.KEGG_SIGNIFICANT.items():
+        contrast = f"{tumour} against normal"
+        significant = Claim(f"KEGG pathways that differ, {contrast}", total, _significant, BY_GENES)
+        scores = [
+            Claim(f"{name}, {contrast}: {SCORE_NAMES[column]}", value, partial(_score, name, column))
+            for name, values in published.KEGG_SCORES[tumour].items()
+            for column, value in values.items()
+        ]
+        rows += beside(SECTION, results[tumour], [significant, *scores])
+    return rows
+
+
+def _as_in_paper(result: EnrichmentResult) -> pd.DataFrame:
+    p = result.table["p_genes"].to_numpy()
+    return result.table.assign(p=p, p_adj=benjamini_hochberg(p))
+
+
+def _significant(result: EnrichmentResult) -> int:
+    return int((_as_in_paper(result)["p_adj"] < SIGNIFICANT).sum())
+
+
+def _score(name: str, column: str, result: EnrichmentResult) -> float:
+    """By the start of the name, because later releases add words to the end."""
+    found = [pathway for pathway in result.table.index if pathway.casefold().startswith(name.casefold())]
+    if not found:
+        settings = result.settings
+        raise UserError(
+            f"No set of that name has {settings.sets.min_set_size} to {settings.sets.max_set_size} measured genes."
+        )
+    return float(_as_in_paper(result)[column][min(found, key=len)])
+
+
+def funnel_claims() -> list[Claim]:
+    counts = [
+        Claim(quantity, genes, partial(_passed, setting), is_headline=setting != "size")
+        for setting, (quantity, genes) in published.FUNNEL.items()
+    ]
+    size = len(published_table())
+    return [
+        *counts,
+        Claim(
+            "Genes of COGS that pass every threshold",
+            size,
+            lambda chosen: int(chosen.cogs["fate"].isin(["In the signature", "Passes, not chosen"]).sum()),
+        ),
+        Claim(
+            "Genes of COGS in the signature",
+            size,
+            lambda chosen: int(chosen.table["in_cogs"].sum()),
+            "The paper's last step also used judgement from the literature. Ours ranks by rule.",
+            is_headline=True,
+        ),
+    ]
+
+
+def _passed(setting: str, chosen: SignatureResult) -> int:
+    return int(chosen.funnel.set_index("setting")["genes"][setting])
+
+
+def table_2_claims() -> list[Claim]:
+    return [
+        Claim(quantity, row[column], partial(_marker_score, str(gene), column), gene=str(gene))
+        for gene, row in published_table().iterrows()
+        for column, quantity in TABLE_2.items()
+    ]
+
+
+def _marker_score(gene: str, column: str, markers: MarkersResult) -> float:
+    """Table 2 has linear fold changes, and its sensitivity is for the tumour in which the gene is higher."""
+    if gene not in markers.table.index:
+        raise UserError(f"{gene} is not among the genes tested.")
+    if column == "fold_change":
+        return 2 ** abs(float(markers.table["log_fc"][gene]))
+    if markers.table["direction"][gene] == "down":
+        column = {"sensitivity": "specificity", "specificity": "sensitivity"}.get(column, column)
+    return float(markers.table[column][gene])
 
 
 @dataclass(frozen=True)

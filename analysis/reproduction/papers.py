@@ -6,9 +6,9 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.download.catalogue import catalogue
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.subset import chose_genes
 from renalmap.analysis.signature.cogs import cogs
-from renalmap.analysis.signature.origin import chose_genes
-from renalmap.analysis.subtypes.published import CITATION
+from renalmap.analysis.subtypes.tree import CITATION
 from renalmap.analysis.wording import listing
 
 

@@ -1,6 +1,6 @@
 """A published number beside ours, or beside the reason why there is none of ours."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
@@ -8,7 +8,9 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
+from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.selection.subset import included
 
 Result = TypeVar("Result")
 Attempt: TypeAlias = Result | UserError  # a result, or why the cohort gave none
@@ -99,3 +101,23 @@ def _cells(value: Value | None) -> tuple[str, str]:
     if isinstance(value, float | np.floating):
         return f"{value:.{SIGNIFICANT_DIGITS}g}", ""
     return "" if value is None else str(value), ""
+
+
+def sample_claims(published: Mapping[str, Mapping[str, int]]) -> list[Claim]:
+    """For a table of samples by study and class. They measure a list of cohorts."""
+    return [
+        Claim(f"{label} in {study}", size, partial(_samples_in, study, label))
+        for study, sizes in published.items()
+        for label, size in sizes.items()
+    ]
+
+
+def count_samples(labels: Sequence[str], cohorts: Iterable[Cohort]) -> int:
+    return sum(int(np.isin(included(cohort).labels, labels).sum()) for cohort in cohorts)
+
+
+def _samples_in(study: str, label: str, cohorts: Iterable[Cohort]) -> int:
+    for cohort in cohorts:
+        if study in cohort.studies:
+            return count_samples([label], [cohort.take(samples=cohort.sample_studies == study)])
+    raise UserError(f"{study} is not among the studies of this run.")

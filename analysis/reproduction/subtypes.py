@@ -6,15 +6,34 @@ import numpy as np
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.reproduction.rows import NOT_GIVEN, Attempt, Claim, Row, Share, beside
-from renalmap.analysis.reproduction.samples import count_samples, sample_claims
-from renalmap.analysis.subtypes import published
+from renalmap.analysis.reproduction.rows import (
+    NOT_GIVEN,
+    Attempt,
+    Claim,
+    Row,
+    Share,
+    beside,
+    count_samples,
+    sample_claims,
+)
 from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
-from renalmap.analysis.subtypes.scores import scored
 from renalmap.analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
 from renalmap.analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
-from renalmap.analysis.subtypes.tree import PAPER_TREE, Split
-from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG
+from renalmap.analysis.subtypes.tree import (
+    AFTER_INTEGRATIVE,
+    AFTER_RANK_PRODUCT,
+    MISCLASSIFIED,
+    NODE_ACCURACY,
+    NOT_CLASSIFIED,
+    PAPER_TREE,
+    TRAINING_SAMPLES,
+    VALIDATION_CORRECT,
+    VALIDATION_SAMPLES,
+    VARYING_IN_ALL,
+    VARYING_PER_STUDY,
+    Split,
+)
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG, scored
 
 TRAINING, NODES, TABLE_2, TABLE_3 = "Training set", "Signatures", "Validation", "Errors"
 ROOT = PAPER_TREE[0]
@@ -27,8 +46,8 @@ PROBE_SETS = (
 
 
 def subtypes_rows(inputs: Inputs, result: Attempt[SubtypesResult]) -> list[Row]:
-    public = {study: sizes for study, sizes in published.VALIDATION_SAMPLES.items() if study != PRIVATE_STUDY}
-    private = published.VALIDATION_SAMPLES[PRIVATE_STUDY]
+    public = {study: sizes for study, sizes in VALIDATION_SAMPLES.items() if study != PRIVATE_STUDY}
+    private = VALIDATION_SAMPLES[PRIVATE_STUDY]
     return [
         Row(TRAINING, "Datasets found", DATASETS_FOUND, note="The authors' search is not repeated."),
         *beside(TRAINING, [inputs.cohort], _training_claims()),
@@ -45,11 +64,11 @@ def subtypes_rows(inputs: Inputs, result: Attempt[SubtypesResult]) -> list[Row]:
 
 
 def _training_claims() -> list[Claim]:
-    total = sum(sum(sizes.values()) for sizes in published.TRAINING_SAMPLES.values())
+    total = sum(sum(sizes.values()) for sizes in TRAINING_SAMPLES.values())
     return [
-        Claim("Datasets used", len(published.TRAINING_SAMPLES), lambda own: len(own[0].studies)),
+        Claim("Datasets used", len(TRAINING_SAMPLES), lambda own: len(own[0].studies)),
         Claim("Training samples", total, partial(count_samples, ROOT.classes), is_headline=True),
-        *sample_claims(published.TRAINING_SAMPLES),
+        *sample_claims(TRAINING_SAMPLES),
     ]
 
 
@@ -58,16 +77,16 @@ def _filter_claims() -> list[Claim]:
     return [
         *(
             Claim(f"Genes that vary in {study}", genes, partial(_varying_in, study), PROBE_SETS)
-            for study, genes in published.VARYING_PER_STUDY.items()
+            for study, genes in VARYING_PER_STUDY.items()
         ),
-        Claim("Genes that vary in every study", published.VARYING_IN_ALL, varying, PROBE_SETS),
+        Claim("Genes that vary in every study", VARYING_IN_ALL, varying, PROBE_SETS),
         Claim(
             "Dropped for integrative correlation under 0.5",
-            published.VARYING_IN_ALL - published.AFTER_INTEGRATIVE,
+            VARYING_IN_ALL - AFTER_INTEGRATIVE,
             lambda result: _node(ROOT, result).steps[VARIATION].kept - agreeing(result),
             PROBE_SETS,
         ),
-        Claim("Genes left", published.AFTER_INTEGRATIVE, agreeing, PROBE_SETS),
+        Claim("Genes left", AFTER_INTEGRATIVE, agreeing, PROBE_SETS),
     ]
 
 
@@ -80,20 +99,20 @@ def _node_claims() -> list[Claim]:
                 partial(_passed, split, RANK_PRODUCT),
                 PROBE_SETS,
             )
-            for split, genes in published.AFTER_RANK_PRODUCT.items()
+            for split, genes in AFTER_RANK_PRODUCT.items()
         ),
         *(
             Claim(
                 f"{split.name}: right in k-fold (%)", 100 * share, partial(_accuracy, split), is_headline=True
             )
-            for split, share in published.NODE_ACCURACY.items()
+            for split, share in NODE_ACCURACY.items()
         ),
     ]
 
 
 def _validation_claims() -> list[Claim]:
     def claim(quantity: str, classes: tuple[str, ...], note: str = "") -> Claim:
-        right, total = np.sum([published.VALIDATION_CORRECT[name] for name in classes], axis=0).tolist()
+        right, total = np.sum([VALIDATION_CORRECT[name] for name in classes], axis=0).tolist()
         return Claim(quantity, Share(right, total), partial(_right, classes), note, is_headline=bool(note))
 
     fewer = "Ten of the 72 are not public, and a sample that repeats a training specimen is not scored."
@@ -107,8 +126,8 @@ def _validation_claims() -> list[Claim]:
 
 def _error_claims() -> list[Claim]:
     tables = {
-        ("Misclassified", WRONG): published.MISCLASSIFIED,
-        ("Unclassified", UNCLASSIFIED): published.NOT_CLASSIFIED,
+        ("Misclassified", WRONG): MISCLASSIFIED,
+        ("Unclassified", UNCLASSIFIED): NOT_CLASSIFIED,
     }
     return [
         Claim(

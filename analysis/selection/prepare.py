@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.arrays import Floats, Texts, digest
 from renalmap.analysis.cohort.combat import combat
 from renalmap.analysis.cohort.design import comparable_studies
-from renalmap.analysis.cohort.merging import LARGEST_PANEL
-from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.digest import digest
+from renalmap.analysis.cohort.model import LARGEST_PANEL, Cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import (
     chosen_genes,

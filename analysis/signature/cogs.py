@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.signature.model import LockedRule, Signature
+from renalmap.analysis.genes.signature import LockedRule, Signature
 from renalmap.analysis.signature.rule import Rule
 
 # The paper gives no directions. The rule takes them from GSE19982, a series that chose the genes anyway, so

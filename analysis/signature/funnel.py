@@ -1,20 +1,33 @@
-"""The thresholds that narrow all genes to a few, and the order of those that pass."""
+"""The paper's funnel of thresholds, on all samples and afresh in each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import taking_turns
+from renalmap.analysis.markers.design import NEITHER, A, B, Design, gene_rows, tested_values
+from renalmap.analysis.markers.planning import Contrast, check_design
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import contrast_key, score_genes
+from renalmap.analysis.signature.rule import Rule
 from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.statistics.folds import stratified_folds
 from renalmap.analysis.wording import count
+from renalmap.analysis.work import Work
 
 SLACK = 1e-12  # so that 23 of 25 reaches 0.92
 
+KEPT_COLUMNS = ["p_adj", "log_fc", "auc", "sensitivity", "specificity", "accuracy"]
+
 
 @dataclass(frozen=True)
-class Step:
+class Threshold:
     setting: str
     rule: str
     measures: Floats  # for each gene
@@ -29,13 +42,13 @@ def by_rank(table: pd.DataFrame) -> Integers:
     return np.lexsort((-table["t"].abs(), -table["auc"], -table["margin"].clip(lower=0)))
 
 
-def funnel_steps(table: pd.DataFrame, settings: SignatureSettings) -> list[Step]:
+def funnel_steps(table: pd.DataFrame, settings: SignatureSettings) -> list[Threshold]:
     p_adj, log_fc, auc, sensitivity, specificity, accuracy = (
         table[name].to_numpy()
         for name in ("p_adj", "log_fc", "auc", "sensitivity", "specificity", "accuracy")
     )
     passed = p_adj <= settings.max_p_adj
-    steps = [Step("max_p_adj", f"Adjusted p ≤ {settings.max_p_adj:g}", p_adj, passed)]
+    steps = [Threshold("max_p_adj", f"Adjusted p ≤ {settings.max_p_adj:g}", p_adj, passed)]
     for setting, measures in {
         "min_fold_change": np.exp2(np.abs(log_fc)),
         "min_auc": auc,
@@ -45,12 +58,14 @@ def funnel_steps(table: pd.DataFrame, settings: SignatureSettings) -> list[Step]
         least = getattr(settings, setting)
         passed = passed & (measures >= least - SLACK)
         steps.append(
-            Step(setting, f"{SignatureSettings.model_fields[setting].title} ≥ {least:g}", measures, passed)
+            Threshold(
+                setting, f"{SignatureSettings.model_fields[setting].title} ≥ {least:g}", measures, passed
+            )
         )
     return steps
 
 
-def why_empty(steps: Sequence[Step]) -> str:
+def why_empty(steps: Sequence[Threshold]) -> str:
     """Which threshold let no gene through, and how far it is from the best gene; "" if some pass."""
     before = np.ones_like(steps[0].passed)
     for step in steps:
@@ -67,3 +82,79 @@ def why_empty(steps: Sequence[Step]) -> str:
             )
         before = step.passed
     return ""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """What a fold learnt before any threshold, so that a slider only filters it. Genes are by rank."""
+
+    held_out: Integers  # positions in the design
+    table: pd.DataFrame  # KEPT_COLUMNS
+    rule: Rule  # with a weight for each row of the table
+
+
+def fit_rule(cohort: Cohort, design: Design, weights: pd.Series) -> Rule:
+    members = {
+        group: design.columns[design.sides == side] for group, side in zip(design.groups, (A, B), strict=True)
+    }
+    ratios = any(
+        cohort.studies[study].scale == "ratio" for study in set(design.studies[design.sides != NEITHER])
+    )
+    return Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios)
+
+
+def score_held_out(
+    inputs: Inputs, plan: Contrast, settings: SignatureSettings, largest: int, work: Work
+) -> tuple[pd.DataFrame, Integers]:
+    """The two groups' samples × sizes from 1, NaN in a fold with no gene; and the genes that pass in each fold."""
+    cohort, design = inputs.cohort, plan.design
+    folds = work.remember(
+        ("signature folds", *contrast_key(inputs, plan.settings), settings.folds),
+        lambda: fit_folds(inputs, plan, settings.folds, work),
+        on_disk=False,
+    )
+    scores = np.full((len(design.columns), largest), np.nan)
+    gene_counts = np.zeros(len(folds), int)
+    for number, fold in enumerate(folds):
+        passed = np.flatnonzero(funnel_steps(fold.table, settings)[-1].passed)
+        if not len(passed):
+            continue
+        weights = fold.rule.weights
+        best = passed[taking_turns(weights.to_numpy()[passed] > 0)[:largest]]
+        rule = replace(fold.rule, weights=weights.iloc[best])
+        by_size = rule.scores_by_size(cohort.values, cohort.genes, design.columns[fold.held_out])
+        scores[fold.held_out] = by_size[np.minimum(np.arange(largest), len(best) - 1)].T
+        gene_counts[number] = len(passed)
+    sizes = pd.RangeIndex(1, largest + 1, name="size")
+    return pd.DataFrame(scores, cohort.samples.index[design.columns], sizes)[
+        design.sides != NEITHER
+    ], gene_counts
+
+
+def fit_folds(inputs: Inputs, plan: Contrast, count: int, work: Work) -> list[Fold]:
+    """One after another, since each holds a copy of the matrix."""
+    design, rows = plan.design, gene_rows(inputs)
+    grouped = np.flatnonzero(design.sides != NEITHER)
+    names = np.where(design.sides[grouped] == A, *design.groups)
+    splits = stratified_folds(names, design.specimens[grouped], count, plan.settings.seed)
+    folds: list[Fold] = []
+    for split in splits:
+        work.report("Choosing genes afresh in each fold", len(folds), len(splits))
+        folds.append(fit_fold(inputs.cohort, rows, design, grouped[split], plan.settings))
+    return folds
+
+
+def fit_fold(
+    cohort: Cohort, rows: Integers, design: Design, held_out: Integers, settings: ContrastSettings
+) -> Fold:
+    training = design.take(~np.isin(design.specimens, design.specimens[held_out]))
+    try:
+        check_design(training, settings)
+    except UserError:
+        nothing = pd.DataFrame(columns=KEPT_COLUMNS, dtype=float)
+        return Fold(held_out, nothing, Rule(pd.DataFrame(), pd.Series(dtype=float)))
+
+    values = tested_values(cohort.values, rows, training, settings)
+    table = score_genes(values, training, settings).set_axis(cohort.genes[rows])
+    table = table.iloc[by_rank(table)]
+    return Fold(held_out, table[KEPT_COLUMNS], fit_rule(cohort, training, table["sign"] * table["t"].abs()))

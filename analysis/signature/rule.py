@@ -6,18 +6,31 @@ the order of its own values matters. Each gene then votes by how far it lies fro
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.signature.model import LockedRule, Profiles
+from renalmap.analysis.genes.signature import LockedRule, Profiles, Signature
+from renalmap.analysis.selection.subset import fingerprint
+from renalmap.analysis.statistics.confounding import (
+    contrasted,
+    why_unmeasurable,
+)
+from renalmap.analysis.statistics.intervals import auc_interval, wilson_interval
 from renalmap.analysis.wording import count, listing
 
 BACKGROUND_GENES = 2000  # enough to place a gene within about a percentile
 LEAST_CONTRAST = 0.25  # of the groups' difference must outlast the normalisation, which erases a common shift
+
+SCORES = ("accuracy", "sensitivity", "specificity", "auc")
+FIGURES = ("n", "correct", *(f"{score}{end}" for score in SCORES for end in ("", "_low", "_high")))
+ONE_CLASS_STUDY = "from a study that holds one group only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,3 +120,63 @@ def _normalised(values: Floats, background: Floats, levels: Floats) -> Floats:
         own = values[:, column]
         ranks[:, column] = ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")
     return np.interp((ranks - 1) / 2, np.arange(len(levels)), levels)
+
+
+@lru_cache(maxsize=1)
+def _traced(cohort: Cohort, stored: str) -> Signature:
+    signature = Signature.model_validate_json(stored)
+    chose = cohort.samples.index.isin(signature.chosen_from)
+    if not chose.any():
+        return signature
+    found: dict[str, object] = {"fingerprints": (fingerprint(cohort, chose, signature.genes),)}
+    sides = pd.Series(signature.higher_in, dtype=object)
+    members = {group: np.flatnonzero(chose & (cohort.labels == group)) for group in in_class_order(sides)}
+    if len(members) == 2 and all(map(len, members.values())) and sides.index.isin(cohort.genes).all():
+        weights = sides.map(dict(zip(members, (1.0, -1.0), strict=True)))
+        ratios = any(cohort.studies[study].scale == "ratio" for study in cohort.sample_studies[chose])
+        found["rule"] = Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios).lock()
+    return signature.model_copy(update=found)
+
+
+def traced_to(cohort: Cohort, signature: Signature) -> Signature:
+    """A signature that only names its samples, with their fingerprints and a rule in which genes weigh alike."""
+    return _traced(cohort, signature.model_dump_json())  # a page asks at every poll
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    cohort: str
+    # Cross-validation refits the rule in each fold. A locked rule has seen none of the samples that count.
+    scheme: Literal["held out", "locked"]
+    groups: tuple[str, ...]  # sensitivity is for the first
+    calls: pd.DataFrame  # by sample: label, study, score, call, and a `note` on why it does not count
+    genes: tuple[int, int]  # how many voted, of those that could have
+    unmeasured: str = ""  # a sentence, if there is no figure to give
+
+    @property
+    def counted(self) -> pd.DataFrame:
+        return self.calls[(self.calls["note"] == "") & (not self.unmeasured)]
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """FIGURES, with NaN for what has no samples."""
+        counted = self.counted
+        right = (counted["call"] == counted["label"]).to_numpy()
+        if not len(right):
+            return dict.fromkeys(FIGURES, np.nan) | {"n": 0}
+        first, scores = (counted["label"] == self.groups[0]).to_numpy(), counted["score"].to_numpy()
+        shares = [
+            (each.mean(), *wilson_interval(int(each.sum()), len(each))) if len(each) else (np.nan,) * 3
+            for each in (right, right[first], right[~first])
+        ]
+        estimates = np.ravel([*shares, auc_interval(scores[first], scores[~first])]).tolist()
+        return dict(zip(FIGURES, [len(right), int(right.sum()), *estimates], strict=True))
+
+
+def within_studies(calls: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Count only samples whose study does not give their group away; and say why even those will not do."""
+    counted = calls[calls["note"] == ""]
+    labels, studies = counted["label"].to_numpy(), counted["study"].to_numpy()
+    why = why_unmeasurable((counted["call"] == labels).to_numpy(), labels, studies)
+    alone = calls.index.isin(counted.index[~contrasted(labels, studies)])
+    return calls.assign(note=calls["note"].mask(alone, ONE_CLASS_STUDY)), why and f"{why.capitalize()}."

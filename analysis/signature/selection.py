@@ -7,23 +7,26 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import taking_turns
-from renalmap.analysis.markers.contrast import remembered_plan
 from renalmap.analysis.markers.design import NEITHER, A
-from renalmap.analysis.markers.planning import Plan
-from renalmap.analysis.markers.table import marker_table
-from renalmap.analysis.markers.views import measured_gene
-from renalmap.analysis.signature.accuracy import Accuracy, within_studies
+from renalmap.analysis.markers.planning import Contrast
+from renalmap.analysis.markers.table import marker_table, measured_gene, remembered_plan
+from renalmap.analysis.selection.subset import origin
 from renalmap.analysis.signature.cogs import cogs
-from renalmap.analysis.signature.funnel import Step, by_rank, funnel_steps, why_empty
-from renalmap.analysis.signature.held_out import fit_rule, score_held_out
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.origin import origin
-from renalmap.analysis.signature.rule import calls_of
+from renalmap.analysis.signature.funnel import (
+    Threshold,
+    by_rank,
+    fit_rule,
+    funnel_steps,
+    score_held_out,
+    why_empty,
+)
+from renalmap.analysis.signature.rule import Accuracy, calls_of, within_studies
 from renalmap.analysis.signature.settings import SignatureSettings
-from renalmap.analysis.statistics.guessing import right_by_study
-from renalmap.analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.statistics.confounding import right_by_study
+from renalmap.analysis.statistics.intervals import wilson_interval
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
 
@@ -123,7 +126,7 @@ def _find_genes(names: Sequence[str], genes: pd.Index) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _choose(markers: pd.DataFrame, last: Step, settings: SignatureSettings) -> pd.DataFrame:
+def _choose(markers: pd.DataFrame, last: Threshold, settings: SignatureSettings) -> pd.DataFrame:
     """Pinned genes take their places first, whether or not they pass."""
     passed = markers.loc[last.passed, ["t", "auc", "margin", "direction"]]
     passed = passed.iloc[by_rank(passed)].drop([*settings.pin, *settings.drop], errors="ignore")
@@ -134,7 +137,7 @@ def _choose(markers: pd.DataFrame, last: Step, settings: SignatureSettings) -> p
     return table.assign(pinned=table.index.isin(settings.pin), in_cogs=table.index.isin(cogs().genes))
 
 
-def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Plan) -> Signature:
+def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Contrast) -> Signature:
     cohort, (a, b) = inputs.cohort, plan.design.groups
     return Signature(
         name="the signature",
@@ -144,7 +147,7 @@ def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Plan) -> Signature:
     )
 
 
-def _counts(steps: Sequence[Step], chosen: int) -> pd.DataFrame:
+def _counts(steps: Sequence[Threshold], chosen: int) -> pd.DataFrame:
     rows = [
         ("Tested", "", len(steps[0].passed)),
         *((step.rule, step.setting, int(step.passed.sum())) for step in steps),
@@ -153,7 +156,7 @@ def _counts(steps: Sequence[Step], chosen: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["step", "setting", "genes"])
 
 
-def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, plan: Plan) -> Accuracy:
+def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, plan: Contrast) -> Accuracy:
     design = plan.design.take(plan.design.sides != NEITHER)
     columns = {
         "label": np.where(design.sides == A, *design.groups),
@@ -193,7 +196,7 @@ def _accuracy_by_size(scores: pd.DataFrame, held_out: Accuracy) -> pd.DataFrame:
     return curve if len(counted) else curve[["n"]].reindex(columns=curve.columns)
 
 
-def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Step], chosen: pd.Index) -> pd.DataFrame:
+def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Threshold], chosen: pd.Index) -> pd.DataFrame:
     published = cogs()
     genes = pd.Index(published.genes, name="gene")
 
@@ -210,7 +213,7 @@ def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Step], chosen: pd.Index
     )
 
 
-def _caveats(table: pd.DataFrame, steps: Sequence[Step], settings: SignatureSettings) -> tuple[str, ...]:
+def _caveats(table: pd.DataFrame, steps: Sequence[Threshold], settings: SignatureSettings) -> tuple[str, ...]:
     caveats = []
     if steps[-1].passed.any() and len(table) < settings.size:
         caveats.append(

@@ -4,15 +4,80 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.cohort.combat import combat
-from renalmap.analysis.subtypes.greedy_pairs import greedy_pairs
-from renalmap.analysis.subtypes.predictors import Rule, fit_rule
-from renalmap.analysis.subtypes.scaling import Ranked
+from renalmap.analysis.statistics.ranks import Ranked
 from renalmap.analysis.subtypes.screening import Screen, Screened
 from renalmap.analysis.subtypes.settings import Predictor, SubtypesSettings
 from renalmap.analysis.subtypes.tree import Split, grow_tree
+
+LEAST_VARIANCE = 1e-6  # keeps a gene that is constant on each side finite
+
+
+def pooled_t(values: Floats, first: Mask) -> tuple[Floats, Floats]:
+    """Each gene's two-sample t, and its residuals scaled so that their dot products are correlations."""
+    means = [values[:, side].mean(axis=1, keepdims=True) for side in (first, ~first)]
+    residuals = values - np.where(first, *means)
+    freedom = max(len(first) - 2, 1)
+    deviation = np.sqrt(np.maximum(np.vecdot(residuals, residuals) / freedom, LEAST_VARIANCE))
+    t = (means[0] - means[1])[:, 0] / (deviation * np.sqrt(1 / first.sum() + 1 / (~first).sum()))
+    residuals /= deviation[:, None] * np.sqrt(freedom)
+    return t, residuals
+
+
+def greedy_pairs(values: Floats, first: Mask, size: int) -> Integers:
+    """Rows of `values` in the order chosen, so that a smaller signature is the start of a larger one."""
+    t, residuals = pooled_t(values, first)
+    chosen: list[int] = []
+    while len(chosen) < min(size, len(t)):
+        score = _pair_t(t, residuals, chosen[-1]) if len(chosen) % 2 else np.abs(t)
+        score[chosen] = -np.inf
+        chosen.append(int(score.argmax()))
+    return np.array(chosen)
+
+
+def _pair_t(t: Floats, residuals: Floats, lead: int) -> Floats:
+    """The t of the samples projected on the diagonal-LDA axis of the lead gene and each other gene."""
+    signal = t[lead] ** 2 + t**2
+    variance = signal + 2 * t[lead] * t * (residuals @ residuals[lead])
+    return signal / np.sqrt(np.maximum(variance, LEAST_VARIANCE))
+
+
+# The paper's two predictors for one node. Both are a line through the signature's genes, cut midway.
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    midpoint: Floats  # between the two sides' centroids
+    difference: Floats  # the first side's centroid minus the second's
+    t: Floats
+    variance: float  # of the compound covariate within a side
+
+    @property
+    def tells_apart(self) -> bool:
+        """With no gene that differs, beyond rounding, any call would be a guess."""
+        return bool((self.difference**2 > LEAST_VARIANCE).any())
+
+    def nearer_first(self, values: Floats) -> Mask:
+        return self._project(values, self.difference) >= 0
+
+    def posterior_first(self, values: Floats) -> Floats:
+        """The t-weighted sum is Gaussian on each side, with one variance and equal priors."""
+        return expit(self._project(values, self.t) * (self.t @ self.difference) / self.variance)
+
+    def _project(self, values: Floats, weights: Floats) -> Floats:
+        return weights @ (values - self.midpoint[:, None])
+
+
+def fit_rule(values: Floats, first: Mask) -> Rule:
+    values = values.astype(np.float64)
+    centroids = values[:, first].mean(axis=1), values[:, ~first].mean(axis=1)
+    t, _ = pooled_t(values, first)
+    residuals = t @ values - np.where(first, t @ centroids[0], t @ centroids[1])
+    variance = max(residuals @ residuals / max(len(first) - 2, 1), LEAST_VARIANCE)
+    return Rule((centroids[0] + centroids[1]) / 2, centroids[0] - centroids[1], t, float(variance))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,23 +7,27 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.duplicates import counted_for, find_overlap, overlap_caveats, specimen_groups
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.cohort.overlap import find_overlap, overlap_caveats
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.selection.subset import chosen_genes, selection_caveats
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.statistics.repeats import counted_for
+from renalmap.analysis.statistics.ranks import rank_samples
 from renalmap.analysis.subtypes.classifier import fit
-from renalmap.analysis.subtypes.scaling import rank_samples
-from renalmap.analysis.subtypes.scores import scored, tally
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.validation import EXTERNAL, NOT_SCORED, Outcome, call_samples
+from renalmap.analysis.subtypes.validation import (
+    COUNTED_IN,
+    EXTERNAL,
+    NOT_SCORED,
+    Outcome,
+    call_samples,
+    scored,
+    tally,
+)
 from renalmap.analysis.wording import count, listing
 
 FEWEST_SHARED_GENES = 10
-COUNTED_IN = "counted in "
 NONE_SCORED = "Each sample is unlabelled, of a class that the tree does not know, or already in training."
 
 

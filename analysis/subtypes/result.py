@@ -1,16 +1,24 @@
 """What the subtype analysis gives back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.subtypes.screening import Step
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.cohort.projection import mds
+from renalmap.analysis.genes.signature import Signature
+from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.subtypes.classifier import even_draw
+from renalmap.analysis.subtypes.screening import GenesLeft, varying_share
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.tree import Split
 
 CIRCULAR = "circular"
+
+MOST_LEAVES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +27,7 @@ class NodeSummary:
 
     split: Split
     studies: tuple[str, ...]  # that hold both sides; with none, the node is confounded with study
-    steps: dict[str, Step]
+    steps: dict[str, GenesLeft]
     integrative_counts: Integers
     genes: pd.DataFrame  # gene, pair, higher_in, log_fc, t, p, pfp, integrative_correlation
     samples: pd.DataFrame  # those of the node's classes: study and label
@@ -59,3 +67,21 @@ class SubtypesResult:
             "source": f"Subtype tree of {self.cohort}: {node.split.name}",
         }
         return self.origin.model_copy(update=chosen)
+
+
+def scale_samples(cohort: Cohort) -> pd.DataFrame:
+    points = mds(cohort.values).points
+    return cohort.samples[["study", "label"]].assign(x=points[:, 0], y=points[:, 1])
+
+
+def cluster_studies(cohort: Cohort, settings: SubtypesSettings) -> Iterator[StudyClustering]:
+    """Each study by itself, on the genes that vary in it, or on all if hardly any do."""
+    for study in cohort.studies:
+        members = np.flatnonzero(cohort.sample_studies == study)
+        drawn = even_draw(cohort.labels[members], cohort.sample_studies[members], MOST_LEAVES, settings.seed)
+        if len(drawn) < 2:
+            continue
+        part = cohort.take(samples=members[drawn])
+        varies = varying_share(part.values, settings.filter_fold) >= settings.filter_share
+        values = part.values[varies] if varies.sum() >= min(settings.sizes) else part.values
+        yield StudyClustering(study, len(values), part.samples[["study", "label"]], cluster_samples(values))

@@ -1,45 +1,166 @@
 """The 2011 paper's analysis from its processed values on: look, fit, and validate."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.duplicates import specimen_groups, without_repeats
+from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import (
+    chose_genes,
     chosen_genes,
     chosen_samples,
     included,
     match_names,
+    origin,
     selection_caveats,
 )
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.origin import chose_genes, origin
-from renalmap.analysis.statistics.guessing import parted_by_study
-from renalmap.analysis.subtypes.caveats import (
-    node_caveats,
-    study_trial_caveats,
-    training_caveats,
-    unscored_caveats,
-)
+from renalmap.analysis.statistics.confounding import parted_by_study
+from renalmap.analysis.statistics.ranks import rank_samples
 from renalmap.analysis.subtypes.classifier import Model, Node
-from renalmap.analysis.subtypes.confounding import node_accuracy, withhold
 from renalmap.analysis.subtypes.external import by_cohort, pooled_once, validate_on
-from renalmap.analysis.subtypes.overview import cluster_studies, scale_samples
-from renalmap.analysis.subtypes.result import CIRCULAR, NodeSummary, SubtypesResult
-from renalmap.analysis.subtypes.scaling import rank_samples
+from renalmap.analysis.subtypes.result import (
+    CIRCULAR,
+    NodeSummary,
+    SubtypesResult,
+    cluster_studies,
+    scale_samples,
+)
+from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.training_set import training_set
 from renalmap.analysis.subtypes.validation import (
     EXTERNAL,
+    FEWEST_SPECIMENS,
     K_FOLD,
+    ONLY_CLASS,
     STUDY_OUT,
     Training,
+    Trial,
     k_fold_trials,
+    learnable,
+    node_accuracy,
     run_trial,
     study_trials,
+    withhold,
 )
+from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
+
+STEP_PHRASES = {
+    VARIATION: "the variation filter",
+    INTEGRATIVE: "integrative correlation",
+    BEYOND_STUDY: "the check against study",
+    RANK_PRODUCT: "the rank product",
+}
+
+
+def training_caveats(training: Cohort, gene_count: int, settings: SubtypesSettings) -> Iterator[str]:
+    if len(training.samples) > settings.max_training:
+        yield (
+            f"Each tree trains on at most {settings.max_training:,} samples, drawn evenly from every study "
+            f"and class. All {len(training.samples):,} are tested."
+        )
+    if larger := [size for size in settings.sizes if size > gene_count]:
+        yield f"With so few on offer, the rows for {listing(larger)} genes use all {gene_count}."
+
+
+def node_caveats(nodes: Sequence[NodeSummary], studies: Sequence[str]) -> Iterator[str]:
+    for node in nodes:
+        if (step := node.steps.get(BEYOND_STUDY)) and step.passed is None:
+            yield (
+                f"{node.split.name} is confounded with study: no shared class links its studies, so its genes "
+                "may be those that differ between them. Add samples of one class, such as normals, to each."
+            )
+        if short := {name: step for name, step in node.steps.items() if step.topped_up}:
+            passing = listing(f"{STEP_PHRASES[name]} passes {_genes(short[name].passed)}" for name in short)
+            yield f"At {node.split.name}, {passing}, so the next best go on too."
+    skipped = [node.split.name for node in nodes if node.steps[INTEGRATIVE].passed is None]
+    if skipped and len(studies) > 1:
+        where = "" if len(skipped) == len(nodes) else f" at {listing(skipped)}"
+        yield (
+            f"Integrative correlation is skipped{where}: it needs two studies that hold both sides of a node "
+            "and share two classes."
+        )
+
+
+def unscored_caveats(calls: pd.DataFrame) -> Iterator[str]:
+    alone = calls[(calls["scheme"] == K_FOLD) & (calls["note"] == ONLY_CLASS)]
+    if len(alone):
+        held = listing(sorted(set(alone["label"] + " of " + alone["study"])), 4)
+        yield f"Cross-validation does not score {held}: a study with one class gives that class away."
+
+
+def study_trial_caveats(training: Cohort, trials: Sequence[Trial]) -> Iterator[str]:
+    studies = sorted(set(training.sample_studies))
+    if len(studies) == 1:
+        yield (
+            "With a single study there is no integrative correlation and no study to leave out. "
+            "k-fold accuracy within one study may overstate accuracy on another."
+        )
+        return
+    if untried := [study for study in studies if study not in {trial.name for trial in trials}]:
+        yield (
+            f"Not left out in turn: {listing(untried)}. The other studies must hold two classes or more, "
+            "one of them in the study left out."
+        )
+    unscored = []
+    for trial in trials:
+        if unknown := in_class_order(np.setdiff1d(training.labels[trial.test], training.labels[trial.train])):
+            unscored.append(f"{listing(unknown)} of {trial.name}")
+    if unscored:
+        missing = "; nor ".join(unscored)
+        yield f"Leaving one study out scores only the classes left in training, so not {missing}."
+
+
+def _genes(number: int | None) -> str:
+    return f"only {count(number, 'gene')}" if number else "no gene"
+
+
+def training_set(chosen: Cohort, settings: SubtypesSettings) -> tuple[Cohort, list[str]]:
+    """With a sentence for each kind of sample that is left out."""
+    chosen, omissions = _one_scale(chosen)
+    groups = specimen_groups(chosen)
+    keep = learnable(chosen.labels, groups)
+    classes = set(chosen.labels[keep])
+    if len(classes) < 2:
+        found = listing(f"{len(set(groups[chosen.labels == name])):,} {name}" for name in chosen.classes)
+        raise UserError(
+            f"The tree needs two classes of at least {FEWEST_SPECIMENS} specimens each, and these samples "
+            f"have {found or 'no labels'}. Duplicates and samples of one patient count once. Widen the class "
+            f"or study filter, or label samples on the Data page. {' '.join(omissions)}".strip()
+        )
+    if len(chosen.genes) < 2:
+        raise UserError(
+            f"{chosen.name} has one gene, and a signature is made of pairs. Choose another cohort."
+        )
+    if unlabelled := int((chosen.labels == "").sum()):
+        omissions.append(f"Left out for want of a label: {count(unlabelled, 'sample')}.")
+    if small := [name for name in chosen.classes if name not in classes]:
+        omissions.append(
+            f"Left out, with fewer than {FEWEST_SPECIMENS} specimens to learn from: {listing(small)}."
+        )
+    if settings.repeats == "once":
+        keep, repeats = without_repeats(keep, chosen.labels, chosen.sample_studies, groups)
+        omissions += repeats
+    return chosen.take(samples=keep), omissions
+
+
+def _one_scale(chosen: Cohort) -> tuple[Cohort, list[str]]:
+    """The absolute levels of a cohort that also has ratios, unless only the ratios can teach two classes."""
+    ratios = [name for name, study in chosen.studies.items() if study.scale == "ratio"]
+    if len(ratios) in (0, len(chosen.studies)):
+        return chosen, []
+    is_ratio, groups = np.isin(chosen.sample_studies, ratios), specimen_groups(chosen)
+    labels = chosen.labels[~is_ratio]
+    enough_levels = len(set(labels[learnable(labels, groups[~is_ratio])])) > 1
+    part = chosen.take(samples=~is_ratio if enough_levels else is_ratio)
+    others = listing(name for name in chosen.studies if name not in part.studies)
+    return part, [f"Left out {others}: one tree cannot learn from both log ratios and absolute levels."]
 
 
 def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> SubtypesResult:
@@ -118,9 +239,15 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
 def _resolved(settings: SubtypesSettings, cohort: Cohort) -> SubtypesSettings:
     """Auto corrects nothing: a new study cannot be, so the tree should prefer genes that need none."""
     correction = (
-        "none" if settings.selection.correction == "auto" or len(cohort.studies) == 1 else settings.selection.correction
+        "none"
+        if settings.selection.correction == "auto" or len(cohort.studies) == 1
+        else settings.selection.correction
     )
-    named = [settings.selection.reference_study] if settings.selection.reference_study and correction != "none" else []
+    named = (
+        [settings.selection.reference_study]
+        if settings.selection.reference_study and correction != "none"
+        else []
+    )
     reference = next(iter(match_names(named, list(cohort.studies), "study")), "")
     return settings.changed(correction=correction, reference_study=reference)
 

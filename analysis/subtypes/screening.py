@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.statistics.study_fit import StudyFit
-from renalmap.analysis.subtypes.integrative import Correlations
+from renalmap.analysis.statistics.confounding import StudyFit
 from renalmap.analysis.subtypes.rank_product import rank_product
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.tree import Classes, Split
+
+NO_SPREAD = 1e-6
 
 VARIATION, INTEGRATIVE, RANK_PRODUCT = "Vary in each study", "Integrative correlation", "Rank product"
 BEYOND_STUDY = "Differ beyond study"
@@ -21,8 +23,37 @@ RESERVE = 4  # when too few genes pass a step, this many signatures' worth go on
 FEWEST_TO_FILTER = 6  # samples of a study; fewer say little about a gene's spread or its correlations
 
 
+# Integrative correlation (Parmigiani et al. 2004): does a gene keep the same company in two studies?
+#
+# It is the correlation between a gene's two vectors of correlations with all other genes. With the rows of
+# a study scaled to unit length, those vectors are the rows of Z Zᵀ, and every sum that Pearson's formula
+# needs can be had from samples × samples products. The genes × genes matrix is never formed.
+
+
+class Correlations:
+    """Stands for the genes × genes correlations of one study, given as genes × samples."""
+
+    def __init__(self, values: Floats) -> None:
+        self.rows = values - values[:, :1]
+        self.rows -= self.rows.mean(axis=1, keepdims=True)
+        length = np.sqrt(np.vecdot(self.rows, self.rows))
+        self.rows /= np.where(length > NO_SPREAD, length, np.inf)[:, None]
+        self.own = np.vecdot(self.rows, self.rows)  # each gene's correlation with itself, which is left out
+        self.sums = self.rows @ self.rows.sum(axis=0) - self.own
+        self.spread = np.sqrt(np.maximum(self._covariation(self), 0))
+
+    def agreement(self, other: Self) -> Floats:
+        """The integrative correlation of each gene. One that is constant in either study scores 0."""
+        spread = self.spread * other.spread
+        return (self._covariation(other) / np.where(spread > NO_SPREAD, spread, np.inf)).clip(-1, 1)
+
+    def _covariation(self, other: Self) -> Floats:
+        products = np.vecdot(self.rows @ (self.rows.T @ other.rows), other.rows) - self.own * other.own
+        return products - self.sums * other.sums / (len(self.rows) - 1)
+
+
 @dataclass(frozen=True)
-class Step:
+class GenesLeft:
     passed: int | None  # None: the step could not be taken
     kept: int  # more than passed if those were too few for a signature
 
@@ -39,7 +70,7 @@ class Screened:
     integrative: Floats
     p: Floats
     pfp: Floats
-    steps: dict[str, Step]
+    steps: dict[str, GenesLeft]
     integrative_counts: Integers  # of all varying genes, between INTEGRATIVE_EDGES
     studies: tuple[str, ...]  # that hold both sides; with none, the node is confounded with study
 
@@ -66,17 +97,17 @@ class Screen:
     def candidates(self, split: Split) -> Screened:
         with_both = [study for study, labels in self.labels.items() if _has_both_sides(labels, split)]
         filtering = self._filtering_studies(split, with_both)
-        steps: dict[str, Step] = {}
+        steps: dict[str, GenesLeft] = {}
 
         def narrow(name: str, genes: Integers, margin: Floats) -> Integers:
             """Positions among `genes` of those with a margin of 0 or more, or of the best if too few."""
             passed = int((margin >= 0).sum())
             if np.isnan(margin).all():
-                steps[name] = Step(None, len(genes))
+                steps[name] = GenesLeft(None, len(genes))
                 return np.arange(len(genes))
             size = max(self.settings.sizes)
             kept = np.sort(np.argsort(-margin, kind="stable")[: passed if passed >= size else RESERVE * size])
-            steps[name] = Step(passed, len(kept))
+            steps[name] = GenesLeft(passed, len(kept))
             return kept
 
         genes = self.allowed

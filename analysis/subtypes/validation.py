@@ -1,6 +1,6 @@
 """Trials of the tree. Each fits every step on its training samples alone, then calls the held-out ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -8,14 +8,24 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Integers, Mask, Texts
-from renalmap.analysis.cohort.folds import stratified_folds
+from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.statistics.confounding import Pair, contrasted, why_study_would_do, why_unmeasurable
+from renalmap.analysis.statistics.folds import stratified_folds
+from renalmap.analysis.statistics.intervals import wilson_interval
+from renalmap.analysis.statistics.ranks import Ranked
 from renalmap.analysis.subtypes.classifier import Calls, Model, fit, predict
-from renalmap.analysis.subtypes.scaling import Ranked
 from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
+from renalmap.analysis.subtypes.tree import MISCLASSIFIED, NOT_CLASSIFIED, VALIDATION_CORRECT, Split
 
 K_FOLD, STUDY_OUT, EXTERNAL = "k-fold", "leave-one-study-out", "external"
 CORRECT, WRONG, UNCLASSIFIED, NOT_SCORED = "correct", "wrong", "unclassified", "not scored"
 FEWEST_SPECIMENS = 3  # of a class, to learn it
+
+METHOD = ["scheme", "predictor", "genes"]
+TOTAL = "Total"
+NO_CALL, WRONG_BRANCH = "no call", "wrong branch"
+
+ONLY_CLASS = "its study holds no other class"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +79,7 @@ def k_fold_trials(labels: Texts, groups: Integers, settings: SubtypesSettings) -
 
 
 def study_trials(labels: Texts, studies: Texts, groups: Integers) -> list[Trial]:
-    """A held-out sample's twins leave the training set with it. Only classes left in training are scored."""
+    """A held-out sample's duplicates leave the training set with it. Only classes left in training are scored."""
     trials = []
     for study in sorted(set(studies)):
         train = np.flatnonzero(~np.isin(groups, groups[studies == study]))
@@ -131,3 +141,134 @@ def _score_turns(made: Calls, labels: Texts, scored: Mask) -> Iterator[dict[str,
         rows = np.flatnonzero(scored & np.isin(labels, split.classes))
         right = turns == np.where(np.isin(labels, split.first), 1, -1)
         yield {"split": split, "row": rows, "right": right[rows]}
+
+
+def scored(calls: pd.DataFrame, **method: object) -> pd.DataFrame:
+    """The calls that count, of one scheme, predictor or size if those are given."""
+    keep = calls["outcome"] != NOT_SCORED
+    for column, value in method.items():
+        keep &= calls[column] == value
+    return calls[keep]
+
+
+def tally(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Counts and accuracy with its 95% Wilson interval. An unclassified sample is not a correct one."""
+    calls = scored(calls)
+    outcomes = {outcome: calls["outcome"] == outcome for outcome in (CORRECT, UNCLASSIFIED, WRONG)}
+    table = calls[by].assign(n=1, **outcomes).groupby(by, sort=False).sum().reset_index()
+    bounds = np.reshape(list(map(wilson_interval, table[CORRECT], table["n"])), (-1, 2))
+    return table.assign(accuracy=table[CORRECT] / table["n"], low=bounds[:, 0], high=bounds[:, 1])
+
+
+def by_method(calls: pd.DataFrame) -> pd.DataFrame:
+    """A row for every scheme, predictor and size. One that is `withheld` has an n of 0 and no accuracy."""
+    table = (
+        calls.groupby(METHOD, sort=False)["withheld"].max().reset_index().merge(tally(calls, METHOD), "left")
+    )
+    counts = ["n", CORRECT, UNCLASSIFIED, WRONG]
+    table[counts] = table[counts].fillna(0).astype(int)
+    table["withheld"] = table.pop("withheld").where(table["n"] == 0, "")
+    return table[(table["n"] > 0) | (table["withheld"] != "")]
+
+
+def per_class(calls: pd.DataFrame) -> pd.DataFrame:
+    """Each class and then the total, for the calls of one method."""
+    classes = tally(calls, ["label"]).set_index("label")
+    total = tally(calls.assign(label=TOTAL), ["label"])
+    return pd.concat([classes.loc[in_class_order(classes.index)].reset_index(), total], ignore_index=True)
+
+
+def confusion(calls: pd.DataFrame, classes: Iterable[str]) -> pd.DataFrame:
+    """Labels down, calls across, for the scored calls of one method."""
+    stopped_astray = (calls["narrowed_to"] != "") & (calls["outcome"] == WRONG)
+    # Not "unclassified", which is also a diagnosis in kidney cancer and may be one of the classes.
+    made = calls["call"].mask(calls["outcome"] == UNCLASSIFIED, NO_CALL).mask(stopped_astray, WRONG_BRANCH)
+    counts = pd.crosstab(calls["label"], made)
+    undecided = [name for name in (NO_CALL, WRONG_BRANCH) if name in counts]
+    rows = in_class_order(classes)
+    return counts.reindex(index=rows, columns=rows + undecided, fill_value=0)
+
+
+def table_2(calls: pd.DataFrame) -> pd.DataFrame:
+    """Samples per study and correct calls per class, by the nearest centroid with 50 genes.
+
+    It counts the external cohorts, as the paper does, or else the k-fold calls; `scheme` says which.
+    """
+    calls = scored(calls, predictor="centroid", genes=50)
+    scheme = EXTERNAL if (calls["scheme"] == EXTERNAL).any() else K_FOLD
+    calls = scored(calls, scheme=scheme)
+    table = per_class(calls)
+    samples = pd.crosstab(calls["label"], calls["study"]).reindex(table["label"][:-1]).to_dict("list")
+    paper = {**VALIDATION_CORRECT}
+    paper[TOTAL] = tuple(np.sum(list(paper.values()), axis=0))
+    paper_table = pd.DataFrame(paper, ["paper_correct", "paper_n"], dtype="Int64").T
+    per_study = {f"n in {study}": [*counts, sum(counts)] for study, counts in samples.items()}
+    return table.assign(scheme=scheme, **per_study).join(paper_table, on="label")
+
+
+def table_3(calls: pd.DataFrame) -> pd.DataFrame:
+    """Percent misclassified and unclassified for every method, with the paper's where it has one."""
+    table = tally(calls, METHOD)
+    methods = list(table[METHOD].itertuples(index=False))
+
+    def paper(figures: dict[tuple[str, str], dict[int, float]]) -> list[float]:
+        return [figures.get((scheme, predictor), {}).get(size, np.nan) for scheme, predictor, size in methods]
+
+    return table[[*METHOD, "n"]].assign(
+        misclassified_percent=100 * table[WRONG] / table["n"],
+        paper_misclassified_percent=paper(MISCLASSIFIED),
+        unclassified_percent=100 * table[UNCLASSIFIED] / table["n"],
+        paper_unclassified_percent=paper(NOT_CLASSIFIED),
+    )
+
+
+def withhold(calls: pd.DataFrame, parted: Sequence[Pair]) -> pd.DataFrame:
+    """The calls, with the reason as `note` on each that is withheld, and `withheld` where its whole score is."""
+    calls = calls.assign(withheld="")
+    for (scheme, *_), part in scored(calls).groupby([*METHOD, _cohort(calls)], sort=False):
+        labels, studies = part["label"].to_numpy(), part["study"].to_numpy()
+        right = (part["outcome"] == CORRECT).to_numpy()
+        counted, why = _judge(str(scheme), right, labels, studies, parted)
+        calls.loc[part.index[~counted], ["outcome", "note"]] = NOT_SCORED, why or ONLY_CLASS
+        calls.loc[part.index, "withheld"] = why
+    return calls
+
+
+def node_accuracy(turns: pd.DataFrame, calls: pd.DataFrame, parted: Sequence[Pair]) -> pd.DataFrame:
+    """How often each node, asked alone, sends a sample of its classes the right way; n is 0 if withheld."""
+    who = ["scheme", "held_out", "sample"]
+    elsewhere = pd.MultiIndex.from_frame(calls.loc[calls["note"].str.startswith(COUNTED_IN), who])
+    turns = turns[~pd.MultiIndex.from_frame(turns[who]).isin(elsewhere)]
+    rows = []
+    for (*method, _, split), part in turns.groupby([*METHOD, _cohort(turns), "split"], sort=False):
+        assert isinstance(split, Split)
+        sides = np.where(part["label"].isin(split.first), "first", "second")
+        across = any({*pair} & {*split.first} and {*pair} & {*split.second} for pair in parted)
+        right, studies = part["right"].to_numpy(), part["study"].to_numpy()
+        counted, _ = _judge(str(method[0]), right, sides, studies, [("first", "second")] * across)
+        rows.append((*method, split.name, counted.sum(), right[counted].sum()))
+    table = pd.DataFrame(rows, columns=[*METHOD, "node", "n", "correct"])
+    return table.groupby([*METHOD, "node"], sort=False).sum().reset_index()
+
+
+def _cohort(calls: pd.DataFrame) -> pd.Series:
+    """Each external cohort is judged by itself."""
+    return calls["held_out"].where(calls["scheme"] == EXTERNAL, "")
+
+
+def _judge(
+    scheme: str, right: Mask, labels: Texts, studies: Texts, parted: Sequence[Pair]
+) -> tuple[Mask, str]:
+    """The calls that count, and why if none does."""
+    if scheme == K_FOLD:
+        why = why_unmeasurable(right, labels, studies, parted)
+        return contrasted(labels, studies) & (not why), why
+    # A new study's shift can send all its samples one way. An external cohort is in doubt only if the tree
+    # may have learnt a platform that it shares.
+    why = why_study_would_do(right, labels, studies) if scheme == STUDY_OUT or parted else ""
+    if scheme == STUDY_OUT and parted and len(set(labels)) == 1:
+        why = "only one class can be scored, which a shift of its whole study could get right"
+    return np.full(len(right), not why), why
+
+
+COUNTED_IN = "counted in "

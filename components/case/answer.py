@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from dash import html
 
-from renalmap.analysis.case.checks import quality_checks
-from renalmap.analysis.case.classify import Case, Evidence, calls_table
+from renalmap.analysis.case.classify import Case, Evidence, calls_table, quality_checks
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
 from renalmap.analysis.wording import count
-from renalmap.components.case import words
-from renalmap.components.table import Table
+from renalmap.components.case import phrases
+from renalmap.components.outputs import Table
 
 
 def verdict_banner(case: Case) -> html.Div:
@@ -22,7 +21,7 @@ def verdict_banner(case: Case) -> html.Div:
         for check in quality_checks(case)
     ]
     badge = html.Span("Simulated reference", className="simulated") if reference.simulated else None
-    small_print = f"{words.reference_line(reference)}. {blind_spots(reference)} "
+    small_print = f"{phrases.reference_line(reference)}. {blind_spots(reference)} "
     return html.Div(
         [
             html.P([case.name, badge], className="case-name"),
@@ -37,8 +36,8 @@ def verdict_banner(case: Case) -> html.Div:
 
 
 def neighbour_list(reference: Reference, evidence: Evidence) -> html.Section:
-    rows = [html.Li([label, html.Small(name)]) for name, label in words.neighbour_rows(reference, evidence)]
-    return html.Section([html.H2(words.NEIGHBOURS_TITLE), html.Ol(rows)], className="panel neighbours")
+    rows = [html.Li([label, html.Small(name)]) for name, label in phrases.neighbour_rows(reference, evidence)]
+    return html.Section([html.H2(phrases.NEIGHBOURS_TITLE), html.Ol(rows)], className="panel neighbours")
 
 
 def calls_list(cases: Sequence[Case]) -> Table:
@@ -48,7 +47,7 @@ def calls_list(cases: Sequence[Case]) -> Table:
     data["call"] = [
         "No call"
         if case.verdict.call == UNCLASSIFIED
-        else words.call_label(case.reference, case.verdict.call)
+        else phrases.call_label(case.reference, case.verdict.call)
         for case in cases
     ]
     return Table(

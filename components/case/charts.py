@@ -11,22 +11,30 @@ from renalmap.analysis.arrays import Mask
 from renalmap.analysis.case.classify import Evidence
 from renalmap.analysis.case.evidence import ARM_RANGE, STAINS
 from renalmap.analysis.case.reference import Reference
-from renalmap.components.case import words
-from renalmap.components.chart import Chart
+from renalmap.components.case import phrases
 from renalmap.components.colouring import Colouring
 from renalmap.components.confusion import confusion_chart
-from renalmap.components.legend import legend_key, legend_keys
-from renalmap.components.outputs import Figures
+from renalmap.components.outputs import Chart, Figures
 from renalmap.components.scatter import sample_traces
-from renalmap.components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape, translucent
+from renalmap.components.theme import (
+    DIVERGING,
+    FAINT,
+    INK,
+    MUTED,
+    colours_of_classes,
+    escape,
+    legend_key,
+    legend_keys,
+    translucent,
+)
 
 
 def case_charts(reference: Reference, evidence: Evidence) -> Figures:
     return {
         "map": partial(_map_chart, reference, evidence),
         "chances": partial(_chances_chart, reference, evidence),
-        "stains": partial(_marker_chart, reference, evidence, slice(len(STAINS)), words.STAINS_TITLE),
-        "cogs": partial(_marker_chart, reference, evidence, slice(len(STAINS), None), words.COGS_TITLE),
+        "stains": partial(_marker_chart, reference, evidence, slice(len(STAINS)), phrases.STAINS_TITLE),
+        "cogs": partial(_marker_chart, reference, evidence, slice(len(STAINS), None), phrases.COGS_TITLE),
         "arms": partial(_arms_chart, reference, evidence),
     }
 
@@ -57,11 +65,11 @@ def _held_out_chart(reference: Reference) -> Chart | str:
 def _class_colours(reference: Reference) -> dict[str, str]:
     """By the name that a reader sees."""
     colours = colours_of_classes(reference.classes)
-    return {words.class_label(reference, name): colours[name] for name in reference.classes}
+    return {phrases.class_label(reference, name): colours[name] for name in reference.classes}
 
 
 def _map_figure(reference: Reference) -> go.Figure:
-    labels = reference.samples["label"].map(partial(words.class_label, reference))
+    labels = reference.samples["label"].map(partial(phrases.class_label, reference))
     dots = sample_traces(reference.samples, Colouring("Class", labels, _class_colours(reference)), meta=None)
     return go.Figure(dots, {"xaxis": {"visible": False}, "yaxis": {"visible": False, "scaleanchor": "x"}})
 
@@ -72,14 +80,14 @@ def _map_chart(reference: Reference, evidence: Evidence) -> Chart:
     ring = {"symbol": "circle-open", "size": 12, "color": INK}
     star = {"symbol": "star", "size": 20, "color": INK, "line": {"color": "white", "width": 1.5}}
     points = {"mode": "markers", "showlegend": False}
-    figure.add_trace(legend_key(words.THIS_SAMPLE, INK, "star"))
+    figure.add_trace(legend_key(phrases.THIS_SAMPLE, INK, "star"))
     figure.add_scatter(x=x, y=y, marker=ring, hoverinfo="skip", **points)
     figure.add_scatter(
-        x=[place.x], y=[place.y], marker=star, name=words.THIS_SAMPLE, hoverinfo="name", **points
+        x=[place.x], y=[place.y], marker=star, name=phrases.THIS_SAMPLE, hoverinfo="name", **points
     )
-    own = pd.DataFrame({"sample": [words.THIS_SAMPLE], "label": "", "x": place.x, "y": place.y})
+    own = pd.DataFrame({"sample": [phrases.THIS_SAMPLE], "label": "", "x": place.x, "y": place.y})
     data = pd.concat([own, reference.samples[["label", "x", "y"]].reset_index()])
-    return Chart(figure, words.MAP_TITLE, words.MAP_CAPTION, data, height=400)
+    return Chart(figure, phrases.MAP_TITLE, phrases.MAP_CAPTION, data, height=400)
 
 
 def _chances_chart(reference: Reference, evidence: Evidence) -> Chart:
@@ -87,8 +95,8 @@ def _chances_chart(reference: Reference, evidence: Evidence) -> Chart:
     data = data.sort_values("probability", ascending=False, kind="stable")
     bars = go.Bar(
         x=data["probability"],
-        y=[escape(words.call_label(reference, name)) for name in data["class"]],
-        text=data["probability"].map(words.chance).map(escape),
+        y=[escape(phrases.call_label(reference, name)) for name in data["class"]],
+        text=data["probability"].map(phrases.chance).map(escape),
         marker_color=data["class"].map(colours_of_classes(reference.classes)),
         orientation="h",
         textposition="outside",
@@ -99,7 +107,11 @@ def _chances_chart(reference: Reference, evidence: Evidence) -> Chart:
         "yaxis": {"type": "category", "autorange": "reversed", "ticks": "", "ticklabelstandoff": 6},
     }
     return Chart(
-        go.Figure(bars, layout), words.CHANCES_TITLE, words.CHANCES_CAPTION, data, height=24 + 28 * len(data)
+        go.Figure(bars, layout),
+        phrases.CHANCES_TITLE,
+        phrases.CHANCES_CAPTION,
+        data,
+        height=24 + 28 * len(data),
     )
 
 
@@ -107,8 +119,8 @@ def _marker_chart(reference: Reference, evidence: Evidence, part: slice, title: 
     markers, colours = evidence.markers, _class_colours(reference)
     genes, own = markers.genes[part], 100 * evidence.marker_heights[part]
     places = np.arange(len(genes))
-    data = pd.DataFrame({"gene": genes, words.THIS_SAMPLE: own})
-    keys = [legend_key(words.THIS_SAMPLE, INK, "square"), *legend_keys(colours, "square")]
+    data = pd.DataFrame({"gene": genes, phrases.THIS_SAMPLE: own})
+    keys = [legend_key(phrases.THIS_SAMPLE, INK, "square"), *legend_keys(colours, "square")]
     figure = go.Figure(keys, _marker_layout(genes, np.isnan(own)))
     for column, (label, colour) in enumerate(colours.items()):
         lower, upper = 100 * markers.lower[part, column], 100 * markers.upper[part, column]
@@ -118,7 +130,9 @@ def _marker_chart(reference: Reference, evidence: Evidence, part: slice, title: 
     across = np.column_stack([places - 0.42, places + 0.42, np.full(len(genes), np.nan)]).ravel()
     line = {"color": INK, "width": 3}
     figure.add_scatter(x=across, y=own.repeat(3), mode="lines", line=line, showlegend=False, hoverinfo="skip")
-    return Chart(figure, title, words.MARKERS_CAPTION, data, height=270 if len(genes) == len(STAINS) else 340)
+    return Chart(
+        figure, title, phrases.MARKERS_CAPTION, data, height=270 if len(genes) == len(STAINS) else 340
+    )
 
 
 def _marker_layout(genes: tuple[str, ...], missing: Mask) -> dict[str, Any]:
@@ -130,13 +144,13 @@ def _marker_layout(genes: tuple[str, ...], missing: Mask) -> dict[str, Any]:
         "bargroupgap": 0.2,
         "xaxis": {
             "tickvals": places,
-            "ticktext": [words.marker_label(gene).replace(" ", "<br>") for gene in genes] if few else genes,
+            "ticktext": [phrases.marker_label(gene).replace(" ", "<br>") for gene in genes] if few else genes,
             "tickangle": 0 if few else -90,
             "range": [-0.5, len(genes) - 0.5],
         },
         "yaxis": {"tickvals": [0, 50, 100], "ticktext": ["Low", "Middle", "High"], "range": [-2, 102]},
         "annotations": [
-            {"x": place, "y": 50, "text": words.NOT_MEASURED, "textangle": -90, "font": {"color": MUTED}}
+            {"x": place, "y": 50, "text": phrases.NOT_MEASURED, "textangle": -90, "font": {"color": MUTED}}
             for place in places[missing]
         ],
     }
@@ -144,15 +158,15 @@ def _marker_layout(genes: tuple[str, ...], missing: Mask) -> dict[str, Any]:
 
 def _arms_chart(reference: Reference, evidence: Evidence) -> Chart | str:
     if evidence.arms is None:
-        return words.why_no_arms(reference)
-    rows = {words.THIS_SAMPLE: evidence.arm_changes} | {
-        words.class_label(reference, name): typical for name, typical in evidence.arms.typical.items()
+        return phrases.why_no_arms(reference)
+    rows = {phrases.THIS_SAMPLE: evidence.arm_changes} | {
+        phrases.class_label(reference, name): typical for name, typical in evidence.arms.typical.items()
     }
     data = pd.DataFrame({"arm": evidence.arms.names, **rows})
     heatmap = go.Heatmap(
         z=np.array(list(rows.values())),
         x=evidence.arms.names,
-        y=[f"<b>{words.THIS_SAMPLE}</b>", *map(escape, list(rows)[1:])],
+        y=[f"<b>{phrases.THIS_SAMPLE}</b>", *map(escape, list(rows)[1:])],
         zmin=-ARM_RANGE,
         zmax=ARM_RANGE,
         colorscale=DIVERGING,
@@ -167,5 +181,5 @@ def _arms_chart(reference: Reference, evidence: Evidence) -> Chart | str:
         "yaxis": plain | {"autorange": "reversed", "ticklabelstandoff": 6},
     }
     return Chart(
-        go.Figure(heatmap, layout), words.ARMS_TITLE, words.ARMS_CAPTION, data, height=56 + 28 * len(rows)
+        go.Figure(heatmap, layout), phrases.ARMS_TITLE, phrases.ARMS_CAPTION, data, height=56 + 28 * len(rows)
     )

@@ -12,7 +12,7 @@ from renalmap.analysis.arrays import Floats
 from renalmap.analysis.case.classify import Evidence
 from renalmap.analysis.case.evidence import ARM_RANGE, STAINS, Arms, Markers
 from renalmap.analysis.case.reference import Reference
-from renalmap.components.case import words
+from renalmap.components.case import phrases
 from renalmap.components.theme import DIVERGING, FAINT, INK, MUTED, colours_of_classes, escape
 
 WIDTH = 700
@@ -41,7 +41,7 @@ def map_drawing(reference: Reference, evidence: Evidence) -> str:
     (x, y), *neighbours = _on_paper(reference, points).tolist()
     rings = (f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="none" stroke="{INK}"/>' for x, y in neighbours)
     star = f'<path d="{STAR}" transform="translate({x:.1f},{y:.1f})" fill="{INK}" stroke="white"/>'
-    return _svg(MAP_WIDTH, MAP_HEIGHT, words.MAP_TITLE, _dots(reference), *rings, star)
+    return _svg(MAP_WIDTH, MAP_HEIGHT, phrases.MAP_TITLE, _dots(reference), *rings, star)
 
 
 def _on_paper(reference: Reference, points: Floats) -> Floats:
@@ -64,12 +64,12 @@ def _dots(reference: Reference) -> str:
 
 
 def stains_drawing(reference: Reference, evidence: Evidence) -> str:
-    return _marker_drawing(reference, evidence, range(len(STAINS)), words.STAINS_TITLE, turn=0)
+    return _marker_drawing(reference, evidence, range(len(STAINS)), phrases.STAINS_TITLE, turn=0)
 
 
 def cogs_drawing(reference: Reference, evidence: Evidence) -> str:
     rows = range(len(STAINS), len(evidence.markers.genes))
-    return _marker_drawing(reference, evidence, rows, words.COGS_TITLE, turn=-45)
+    return _marker_drawing(reference, evidence, rows, phrases.COGS_TITLE, turn=-45)
 
 
 def _marker_drawing(reference: Reference, evidence: Evidence, rows: range, title: str, turn: int) -> str:
@@ -99,10 +99,10 @@ def _marker_backdrop(markers: Markers, classes: tuple[str, ...], rows: range, tu
     ]
     for place, row in enumerate(rows):
         middle, gene = MARKER_LEFT + (place + 0.5) * step, markers.genes[row]
-        label, anchor = (gene, "end") if turn else (words.marker_label(gene), "middle")
+        label, anchor = (gene, "end") if turn else (phrases.marker_label(gene), "middle")
         parts.append(_text(middle, MARKER_HEIGHT + 14, label, anchor, turn))
         if not markers.measured[row]:
-            parts.append(_text(middle + 3, _marker_y(0.5), words.NOT_MEASURED, turn=-90, colour=MUTED))
+            parts.append(_text(middle + 3, _marker_y(0.5), phrases.NOT_MEASURED, turn=-90, colour=MUTED))
             continue
         for column, name in enumerate(classes):
             top, bottom = _marker_y(markers.upper[row, column]), _marker_y(markers.lower[row, column])
@@ -116,8 +116,8 @@ def arms_drawing(reference: Reference, arms: Arms, changes: Floats) -> str:
     return _svg(
         WIDTH,
         height,
-        words.ARMS_TITLE,
-        _arm_row(0, words.THIS_SAMPLE, changes),
+        phrases.ARMS_TITLE,
+        _arm_row(0, phrases.THIS_SAMPLE, changes),
         _arms_backdrop(reference, arms),
     )
 
@@ -125,7 +125,7 @@ def arms_drawing(reference: Reference, arms: Arms, changes: Floats) -> str:
 @lru_cache(maxsize=4)
 def _arms_backdrop(reference: Reference, arms: Arms) -> str:
     parts = [
-        _arm_row(ARM_ROW * row + 3, words.class_label(reference, name), typical)
+        _arm_row(ARM_ROW * row + 3, phrases.class_label(reference, name), typical)
         for row, (name, typical) in enumerate(arms.typical.items(), 1)
     ]
     step, y = (WIDTH - ARM_LEFT) / len(arms.names), ARM_ROW * (len(parts) + 1) + 5

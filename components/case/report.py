@@ -6,11 +6,10 @@ from datetime import date
 from importlib.metadata import version
 from itertools import chain, count
 
-from renalmap.analysis.case.checks import quality_checks
-from renalmap.analysis.case.classify import Case, Evidence
+from renalmap.analysis.case.classify import Case, Evidence, quality_checks
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
-from renalmap.components.case import drawings, words
+from renalmap.components.case import drawings, phrases
 from renalmap.components.theme import ACCENT, FAINT, INK, MUTED, WARNING, colours_of_classes, escape
 
 STYLE = f"""
@@ -58,7 +57,7 @@ def case_report(case: Case) -> str:
 <p class="checks">{checks}</p>
 {_evidence(reference, case.evidence) if case.evidence else ""}
 <footer><p><b>{escape(blind_spots(reference))}</b></p>
-<p>{escape(words.reference_line(reference))}:
+<p>{escape(phrases.reference_line(reference))}:
 {escape(" ".join([reference.summary, *reference.caveats]))}</p></footer>
 </html>"""
 
@@ -77,29 +76,29 @@ def file_stems(cases: Sequence[Case]) -> list[str]:
 def _evidence(reference: Reference, evidence: Evidence) -> str:
     colours = colours_of_classes(reference.classes)
     key = "".join(
-        f'<span><i style="background:{colours[name]}"></i>{escape(words.class_label(reference, name))}</span>'
+        f'<span><i style="background:{colours[name]}"></i>{escape(phrases.class_label(reference, name))}</span>'
         for name in reference.classes
     )
     likeliest = sorted(zip(evidence.probabilities.tolist(), reference.classes, strict=True), reverse=True)
     chances = "".join(
-        f"<span>{escape(words.call_label(reference, name))}</span>"
+        f"<span>{escape(phrases.call_label(reference, name))}</span>"
         f'<i style="width:{chance:.0%};background:{colours[name]}"></i>'
-        f"<span>{escape(words.chance(chance))}</span>"
+        f"<span>{escape(phrases.chance(chance))}</span>"
         for chance, name in likeliest[:MOST_CHANCES]
     )
     neighbours = "".join(
         f"<li>{escape(label)}: {escape(name)}</li>"
-        for name, label in words.neighbour_rows(reference, evidence)
+        for name, label in phrases.neighbour_rows(reference, evidence)
     )
-    arms = words.why_no_arms(reference)
+    arms = phrases.why_no_arms(reference)
     if evidence.arms and evidence.arm_changes is not None:
         drawing = drawings.arms_drawing(reference, evidence.arms, evidence.arm_changes)
-        arms = f"{drawing}<small>{words.ARMS_CAPTION}</small>"
+        arms = f"{drawing}<small>{phrases.ARMS_CAPTION}</small>"
     return f"""<div class="halves">
-<div><h2>{words.MAP_TITLE}</h2>{drawings.map_drawing(reference, evidence)}<small>{words.MAP_CAPTION}</small></div>
-<div><h2>{words.CHANCES_TITLE}</h2><div class="chances">{chances}</div><small>{words.CHANCES_CAPTION}</small>
-<h2>{words.NEIGHBOURS_TITLE}</h2><ol style="padding-left:4mm">{neighbours}</ol></div></div>
+<div><h2>{phrases.MAP_TITLE}</h2>{drawings.map_drawing(reference, evidence)}<small>{phrases.MAP_CAPTION}</small></div>
+<div><h2>{phrases.CHANCES_TITLE}</h2><div class="chances">{chances}</div><small>{phrases.CHANCES_CAPTION}</small>
+<h2>{phrases.NEIGHBOURS_TITLE}</h2><ol style="padding-left:4mm">{neighbours}</ol></div></div>
 <p class="key" style="margin-top:1.5mm">{key}</p>
-<h2>{words.STAINS_TITLE}</h2>{drawings.stains_drawing(reference, evidence)}
-<h2>{words.COGS_TITLE}</h2>{drawings.cogs_drawing(reference, evidence)}<small>{words.MARKERS_CAPTION}</small>
-<h2>{words.ARMS_TITLE}</h2>{arms}"""
+<h2>{phrases.STAINS_TITLE}</h2>{drawings.stains_drawing(reference, evidence)}
+<h2>{phrases.COGS_TITLE}</h2>{drawings.cogs_drawing(reference, evidence)}<small>{phrases.MARKERS_CAPTION}</small>
+<h2>{phrases.ARMS_TITLE}</h2>{arms}"""

@@ -11,9 +11,9 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.analysis.wording import count
 from renalmap.components.captions import circularity
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import Colouring, by_class, by_study
-from renalmap.components.consensus.groups import by_group, dbu_method
+from renalmap.components.consensus.summary import by_group, dbu_method
+from renalmap.components.outputs import Chart
 from renalmap.components.theme import escape, shortened, text_pixels, translucent
 
 HALF_BLOCK = 0.04  # of the distance between two columns

@@ -9,12 +9,11 @@ import plotly.graph_objects as go
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.components.captions import circularity
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import by_class
-from renalmap.components.consensus.groups import by_group, dbu_method, sample_order
-from renalmap.components.legend import ACROSS_THE_TOP, UNCLICKABLE
-from renalmap.components.strips import evenly_spaced, stepped_scale, strip_axis, strips
-from renalmap.components.theme import SEQUENTIAL, category_colours
+from renalmap.components.consensus.summary import by_group, dbu_method, sample_order
+from renalmap.components.heatmap import evenly_spaced, stepped_scale, strip_axis, strips
+from renalmap.components.outputs import Chart
+from renalmap.components.theme import ACROSS_THE_TOP, SEQUENTIAL, UNCLICKABLE, category_colours
 
 MOST_ITERATIONS = 1000
 HEIGHT = 420

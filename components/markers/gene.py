@@ -4,12 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.markers.views import GeneResult
-from renalmap.components.chart import Chart
-from renalmap.components.colouring import Colouring
-from renalmap.components.markers.groups import group_colours
+from renalmap.analysis.markers.table import GeneResult
+from renalmap.components.colouring import Colouring, group_colours
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.scatter import marker_size, sample_traces
-from renalmap.components.table import Table
 from renalmap.components.theme import ACCENT, INK, RULE, WARNING, escape, wrapped
 
 GOLDEN_RATIO = 0.618034  # its multiples spread evenly, so few points hide each other

@@ -7,13 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult, SideBySideResult
 from renalmap.analysis.pathways.over_representation import OverRepresentationResult
-from renalmap.analysis.pathways.side_by_side import SideBySideResult
-from renalmap.components.chart import Chart
-from renalmap.components.legend import UNCLICKABLE, legend_key, legend_keys
-from renalmap.components.markers.groups import group_colours
-from renalmap.components.pathways.labels import (
+from renalmap.components.colouring import group_colours
+from renalmap.components.outputs import Chart
+from renalmap.components.pathways.tables import (
     OPENS_PATHWAY,
     collection,
     gsea_method,
@@ -22,7 +20,16 @@ from renalmap.components.pathways.labels import (
     p_meaning,
     plain_name,
 )
-from renalmap.components.theme import ACCENT, CATEGORY_COLOURS, RULE, escape, wrapped
+from renalmap.components.theme import (
+    ACCENT,
+    CATEGORY_COLOURS,
+    RULE,
+    UNCLICKABLE,
+    escape,
+    legend_key,
+    legend_keys,
+    wrapped,
+)
 
 ROWS, SIDE_BY_SIDE_ROWS = 12, 16
 ROW_PIXELS, LINE_PIXELS, FRAME_PIXELS = 25, 11, 128  # a row, its name's second line, and the legend and axis

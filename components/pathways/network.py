@@ -5,13 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
-from renalmap.analysis.pathways.network import pathway_network
-from renalmap.components.chart import Chart
-from renalmap.components.legend import legend_keys
-from renalmap.components.markers.groups import group_colours
-from renalmap.components.pathways.labels import OPENS_PATHWAY, gsea_method, hover_texts, p_meaning, plain_name
-from renalmap.components.theme import FAINT, RULE, wrapped
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult, pathway_network
+from renalmap.components.colouring import group_colours
+from renalmap.components.outputs import Chart
+from renalmap.components.pathways.tables import OPENS_PATHWAY, gsea_method, hover_texts, p_meaning, plain_name
+from renalmap.components.theme import FAINT, RULE, legend_keys, wrapped
 
 COLUMNS, ROW_PIXELS, RINGLESS_ROW_PIXELS = 3, 170, 100
 RING = np.array([0.29, 0.24])  # its radii, as shares of a cell's width and height

@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.pathways.enrichment import MIXED, SIGNIFICANT, EnrichmentResult
-from renalmap.components.chart import Chart
-from renalmap.components.markers.groups import group_colours
-from renalmap.components.pathways.labels import STATISTICS, gsea_method, p_meaning, plain_name
+from renalmap.components.colouring import group_colours
+from renalmap.components.outputs import Chart
+from renalmap.components.pathways.tables import STATISTICS, gsea_method, p_meaning, plain_name
 from renalmap.components.theme import FAINT, INK, RULE, escape, translucent, wrapped
 
 RANKING_POINTS = 400

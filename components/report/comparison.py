@@ -7,9 +7,8 @@ import pandas as pd
 
 from renalmap.analysis.reproduction.papers import Paper
 from renalmap.analysis.reproduction.rows import NOT_GIVEN, Row, Share, Value
-from renalmap.components.report.cells import number_text
-from renalmap.components.report.document import Excerpt, Finding
-from renalmap.components.table import Table
+from renalmap.components.outputs import Table
+from renalmap.components.report.document import Excerpt, Finding, number_text
 
 NOTHING = "–"
 

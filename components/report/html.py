@@ -1,6 +1,10 @@
-"""A report as one HTML file that needs no network."""
+"""Number a document's chapters, figures and tables, and set it as one HTML file."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import count, groupby
+from string import ascii_uppercase
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,10 +12,18 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.print_options import DOUBLE_COLUMN
 from renalmap.components.printing import MM_PER_PIXEL
-from renalmap.components.report.cells import column_texts, is_numeric
-from renalmap.components.report.numbering import Numbered, NumberedFigure, NumberedTable
+from renalmap.components.report.document import (
+    Chapter,
+    Document,
+    Excerpt,
+    Figure,
+    Finding,
+    column_texts,
+    is_numeric,
+)
 from renalmap.components.theme import GRAPH_CONFIG
 
 CSS_PIXELS_PER_MM = 96 / 25.4
@@ -26,6 +38,113 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+
+
+@dataclass(frozen=True)
+class Panel:
+    file: str
+    letter: str  # "" if it is the figure's only one
+    chart: Chart
+
+
+@dataclass(frozen=True)
+class NumberedFigure:
+    number: int
+    title: str
+    rows: list[list[Panel]]
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for row in self.rows for panel in row]
+
+    @property
+    def captions(self) -> list[tuple[str, str]]:
+        """Letters and their text, which does not repeat what the panel before has said."""
+        captions, before = [], ""
+        for caption, panels in groupby(self.panels, lambda panel: panel.chart.caption):
+            start, comma, end = caption.rpartition(", ")
+            is_variant = start and start == before.rpartition(", ")[0]
+            letters = ", ".join(panel.letter for panel in panels)
+            captions.append((letters, f"The same{comma}{end}" if is_variant else caption))
+            before = caption
+        return captions
+
+
+@dataclass(frozen=True)
+class NumberedTable:
+    number: int
+    file: str
+    table: Table
+    most_rows: int | None
+
+
+@dataclass(frozen=True)
+class NumberedChapter:
+    number: int
+    chapter: Chapter
+    exhibits: list[NumberedFigure | NumberedTable] = field(default_factory=list)
+    folded: list[NumberedFigure | NumberedTable] = field(default_factory=list)
+    absences: list[str] = field(default_factory=list)  # why a panel or table is missing
+
+
+@dataclass(frozen=True)
+class Numbered:
+    document: Document
+    parts: dict[str, list[NumberedChapter]]
+
+    @property
+    def chapters(self) -> list[NumberedChapter]:
+        return [chapter for part in self.parts.values() for chapter in part]
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        figures = (each for each in self._exhibits() if isinstance(each, NumberedFigure))
+        return {panel.file: panel.chart for figure in figures for panel in figure.panels}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {each.file: each.table for each in self._exhibits() if isinstance(each, NumberedTable)}
+
+    def _exhibits(self) -> list[NumberedFigure | NumberedTable]:
+        return [exhibit for chapter in self.chapters for exhibit in (*chapter.exhibits, *chapter.folded)]
+
+
+def number(document: Document) -> Numbered:
+    chapters, figures, tables = count(1), count(1), count(1)
+
+    def numbered(chapter: Chapter) -> NumberedChapter:
+        result = NumberedChapter(next(chapters), chapter)
+        if not isinstance(finding := chapter.finding, Finding):
+            return result
+        for place, exhibit in enumerate([*finding.exhibits, *finding.folded]):
+            shelf = result.exhibits if place < len(finding.exhibits) else result.folded
+            contents = exhibit.contents
+            result.absences.extend(each for each in contents if isinstance(each, str))
+            if isinstance(exhibit, Figure) and any(isinstance(each, Chart) for each in contents):
+                shelf.append(_figure(exhibit, next(figures), document.simulated))
+            if isinstance(exhibit, Excerpt) and isinstance(exhibit.table, Table):
+                shelf.append(_table(exhibit, exhibit.table, next(tables)))
+        return result
+
+    return Numbered(document, {part.title: list(map(numbered, part.chapters)) for part in document.parts})
+
+
+def _figure(figure: Figure, number: int, simulated: bool) -> NumberedFigure:
+    rows = [[chart for chart in row if isinstance(chart, Chart)] for row in figure.rows]
+    letters: Iterator[str] = iter(ascii_uppercase if sum(map(len, rows)) > 1 else [""])
+
+    def panel(chart: Chart) -> Panel:
+        letter = next(letters)
+        marked = replace(chart, simulated=simulated)
+        return Panel(f"figure-{number:02}{letter.lower()}-{figure.name}", letter, marked)
+
+    return NumberedFigure(number, figure.title, [list(map(panel, row)) for row in rows if row])
+
+
+def _table(excerpt: Excerpt, table: Table, number: int) -> NumberedTable:
+    return NumberedTable(number, f"table-{number:02}-{excerpt.name}", table, excerpt.most_rows)
+
+
 _templates.tests["figure"] = lambda exhibit: isinstance(exhibit, NumberedFigure)
 
 

@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
+from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult, SideBySideResult
 from renalmap.analysis.pathways.over_representation import OverRepresentationResult
 from renalmap.analysis.pathways.settings import EnrichmentSettings
-from renalmap.analysis.pathways.side_by_side import SideBySideResult
 from renalmap.analysis.wording import count, listing
-from renalmap.components.chart import Chart
-from renalmap.components.outputs import Outputs
-from renalmap.components.pathways.labels import (
+from renalmap.components.outputs import Chart, Outputs, Table
+from renalmap.components.pathways.tables import (
     DESCRIPTIVE,
     collection,
     gsea_method,
@@ -19,7 +17,6 @@ from renalmap.components.pathways.labels import (
     plain_name,
 )
 from renalmap.components.report.document import Excerpt, Figure, Finding
-from renalmap.components.table import Table
 
 STRONGEST_SETS = 12
 
@@ -99,7 +96,8 @@ def both(shown: Outputs[SideBySideResult]) -> Finding:
         wide=("pathway",),
     )
     counts = (
-        f"Of {len(differ):,} {collection(result.settings.enrichment.sets)} sets, {differ['p_adj_1'].sum():,} pass for {first}, "
+        f"Of {len(differ):,} {collection(result.settings.enrichment.sets)} sets, "
+        f"{differ['p_adj_1'].sum():,} pass for {first}, "
         f"{differ['p_adj_2'].sum():,} for {second}, and {differ.all(axis=1).sum():,} for both. "
         f"{p_meaning(result.settings.enrichment, result.descriptive)}"
     )
@@ -107,7 +105,7 @@ def both(shown: Outputs[SideBySideResult]) -> Finding:
         f"{first} is shown beside {second}. {DESCRIPTIVE}" if result.descriptive else counts,
         [Figure("two-contrasts", chart.title, [[chart]]), Excerpt("two-contrasts", table, STRONGEST_SETS)],
         result.caveats,
-        method=f"{gsea_method(result.settings.enrichment)} was run for {first} and for {second}, each adjusted by itself. "
-        f"{_test_method(result.settings.enrichment)}",
+        method=f"{gsea_method(result.settings.enrichment)} was run for {first} and for {second}, "
+        f"each adjusted by itself. {_test_method(result.settings.enrichment)}",
         is_main=False,
     )

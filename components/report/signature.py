@@ -6,22 +6,18 @@ from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.markers.settings import PAPER_GROUPS
-from renalmap.analysis.markers.table import MarkersResult
-from renalmap.analysis.markers.views import GeneResult
+from renalmap.analysis.markers.table import GeneResult, MarkersResult
 from renalmap.analysis.reproduction.rows import Attempt
-from renalmap.analysis.signature.accuracy import Accuracy
-from renalmap.analysis.signature.external import AccuracyResult
+from renalmap.analysis.signature.clustering import ClusterValidation, DbuValidation
+from renalmap.analysis.signature.external import PAN_RENAL_CLASS, AccuracyResult
+from renalmap.analysis.signature.rule import Accuracy
 from renalmap.analysis.signature.selection import SignatureResult
-from renalmap.analysis.signature.trial import PAN_RENAL_CLASS
-from renalmap.analysis.signature.validation import ClusterValidation, DbuValidation
 from renalmap.analysis.wording import count, listing
-from renalmap.components.chart import Chart
-from renalmap.components.consensus.groups import dbu_method
-from renalmap.components.markers.groups import contrast_method
-from renalmap.components.markers.volcano import MAX_P_ADJ
-from renalmap.components.outputs import Outputs
+from renalmap.components.consensus.summary import dbu_method
+from renalmap.components.markers.contrast import MAX_P_ADJ, contrast_method
+from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
-from renalmap.components.signature.accuracy import accuracy_figure, accuracy_sentence
+from renalmap.components.signature.validation import accuracy_figure, accuracy_sentence
 
 STRONGEST_MARKERS, PANEL_PIXELS = 10, 300
 RULE = (

@@ -8,11 +8,9 @@ from renalmap.analysis.subtypes.screening import MOST_STUDY_SHARE
 from renalmap.analysis.subtypes.settings import Predictor
 from renalmap.analysis.wording import count, listing
 from renalmap.components.captions import corrected
-from renalmap.components.chart import Chart
-from renalmap.components.outputs import Outputs
-from renalmap.components.report.cells import share_text
-from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
-from renalmap.components.subtypes.words import (
+from renalmap.components.outputs import Chart, Outputs, Table
+from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs, share_text
+from renalmap.components.subtypes.summary import (
     NO_SCORE,
     SCHEME_NAMES,
     cohort_scores,
@@ -22,7 +20,6 @@ from renalmap.components.subtypes.words import (
     scheme_phrase,
     shown_scores,
 )
-from renalmap.components.table import Table
 
 MOST_DENDROGRAMS, MOST_NODES_DRAWN, MOST_MISTAKES = 6, 6, 25
 
@@ -58,7 +55,10 @@ def tree(shown: Outputs[SubtypesResult]) -> Finding:
             shown.figure(f"node-{number}-{key}") for key in ("steps", "integrative", "heatmap")
         )
         # Why a step was skipped is among the caveats.
-        rows: list[list[Chart | str | None]] = [[chart for chart in narrowing if isinstance(chart, Chart)], [heatmap]]
+        rows: list[list[Chart | str | None]] = [
+            [chart for chart in narrowing if isinstance(chart, Chart)],
+            [heatmap],
+        ]
         exhibits.append(Figure(f"node-{number}", f"Node {number}: {nodes[number - 1].split.name}", rows))
     cut = [f"Only the first {MOST_NODES_DRAWN} nodes are drawn."] * (len(drawn) > MOST_NODES_DRAWN)
     correction = corrected(settings.selection) or ", with no batch correction"
@@ -95,8 +95,8 @@ def accuracy(shown: Outputs[SubtypesResult], predictor: Predictor) -> Finding:
             Excerpt("mistakes", tables.get("mistakes"), MOST_MISTAKES),
         ],
         result.caveats,
-        method=f"{method(result, predictor)} made the calls shown. Both nearest centroid and the Bayesian compound covariate "
-        f"predictor (no call under a posterior of {settings.min_posterior:g}) were tested, with "
+        method=f"{method(result, predictor)} made the calls shown. Both nearest centroid and the Bayesian "
+        f"compound covariate predictor (no call under a posterior of {settings.min_posterior:g}) were tested, with "
         f"{listing(settings.sizes)} genes. A sample is "
         f"wrong if any step is. Cross-validation (seed {settings.seed}) repeats every step from the filter on in each "
         "fold. For another cohort the tree is refitted on the shared genes, and repeats of training specimens "

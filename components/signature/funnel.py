@@ -1,14 +1,19 @@
 """The funnel, the accuracy that it can expect, and its genes."""
 
+import json
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
+from dash import html
 
+from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.signature.selection import SignatureResult
 from renalmap.analysis.wording import count
-from renalmap.components.chart import Chart
+from renalmap.components.colouring import group_colours
+from renalmap.components.markers.contrast import HEADERS, SHOWN
 from renalmap.components.markers.gene import SCORES
-from renalmap.components.markers.table import HEADERS, SHOWN
-from renalmap.components.table import Table
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.theme import ACCENT, MUTED, RULE, WARNING, translucent
 
 
@@ -121,3 +126,37 @@ def cogs_table(result: SignatureResult) -> Table:
         },
         wide=("fate",),
     )
+
+
+def gene_chips(result: SignatureResult, cohort: Cohort) -> html.Div:
+    pin, drop = result.settings.pin, result.settings.drop
+    colours = group_colours(result.groups, cohort)
+
+    def chip(gene: str) -> html.Span:
+        others = [name for name in pin if name != gene]
+        action, pinned = ("Unpin", others) if gene in pin else ("Pin", [*pin, gene])
+        buttons = [
+            _button(gene, f"{action} {gene}", pin=pinned),
+            _button("×", f"Drop {gene}", pin=others, drop=[*drop, gene]),
+        ]
+        return html.Span(buttons, className="chip pinned" if gene in pin else "chip")
+
+    rows = []
+    for group in (*result.groups, ""):
+        genes = result.table.index[result.table["higher_in"] == group]
+        title = f"Higher in {group}" if group else "No direction"
+        rows += _row(title, [chip(gene) for gene in genes], colours.get(group))
+    restore = (
+        _button(gene, f"Restore {gene}", drop=[name for name in drop if name != gene]) for gene in drop
+    )
+    rows += _row("Dropped", [html.Span(button, className="chip dropped") for button in restore], None)
+    return html.Div(rows, className="chip-rows")
+
+
+def _row(title: str, chips: list[html.Span], colour: str | None) -> list[Any]:
+    return [html.Strong(title, style={"borderColor": colour}), html.Div(chips)] if chips else []
+
+
+def _button(text: str, action: str, **changes: list[str]) -> html.Button:
+    wiring: dict[str, Any] = {"data-changes": json.dumps(changes), "aria-label": action}
+    return html.Button(text, title=action, **wiring)

@@ -5,13 +5,20 @@ import plotly.graph_objects as go
 
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.subtypes.result import SubtypesResult
-from renalmap.analysis.subtypes.scores import TOTAL, confusion, per_class, scored
 from renalmap.analysis.subtypes.settings import Predictor
-from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, STUDY_OUT
-from renalmap.components.chart import Chart
+from renalmap.analysis.subtypes.validation import (
+    CORRECT,
+    EXTERNAL,
+    K_FOLD,
+    STUDY_OUT,
+    TOTAL,
+    confusion,
+    per_class,
+    scored,
+)
 from renalmap.components.confusion import confusion_chart
-from renalmap.components.legend import legend_key
-from renalmap.components.subtypes.words import (
+from renalmap.components.outputs import Chart, Table
+from renalmap.components.subtypes.summary import (
     NO_SCORE,
     SCHEME_NAMES,
     doubts,
@@ -23,8 +30,7 @@ from renalmap.components.subtypes.words import (
     shown_external,
     shown_scores,
 )
-from renalmap.components.table import Table
-from renalmap.components.theme import CATEGORY_COLOURS, escape, shortened
+from renalmap.components.theme import CATEGORY_COLOURS, escape, legend_key, shortened
 
 MOST_MISTAKES = 2000  # rows sent to a page
 WHY_NONE = {

@@ -11,22 +11,21 @@ from renalmap.analysis.subtypes.screening import (
     INTEGRATIVE,
     INTEGRATIVE_EDGES,
     MOST_STUDY_SHARE,
-    Step,
+    GenesLeft,
 )
 from renalmap.analysis.wording import listing
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import by_class, by_study
 from renalmap.components.heatmap import heatmap_chart
-from renalmap.components.table import Table
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.theme import ACCENT, FAINT, NO_CATEGORY, RULE
 
 
 def gene_counts(result: SubtypesResult, node: NodeSummary) -> pd.DataFrame:
     size = len(node.genes)
     steps = {
-        "Measured": Step(result.gene_count, result.gene_count),
+        "Measured": GenesLeft(result.gene_count, result.gene_count),
         **node.steps,
-        "Greedy pairs": Step(size, size),
+        "Greedy pairs": GenesLeft(size, size),
     }
     return pd.DataFrame(
         {

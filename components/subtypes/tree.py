@@ -1,18 +1,21 @@
-"""The tree, drawn from its root on the left to the classes on the right."""
+"""The tree of signatures, and the studies before any tree."""
 
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.subtypes.result import NodeSummary, StudyClustering, SubtypesResult
 from renalmap.analysis.subtypes.settings import Predictor
 from renalmap.analysis.subtypes.tree import Classes, papers_classes
 from renalmap.analysis.subtypes.validation import K_FOLD
 from renalmap.analysis.wording import listing
-from renalmap.components.chart import Chart
-from renalmap.components.subtypes.words import NO_SCORE, doubts, fraction, method, scheme_phrase
-from renalmap.components.table import Table
+from renalmap.components.colouring import Colouring, by_class
+from renalmap.components.heatmap import dendrogram_figure
+from renalmap.components.outputs import Chart, Table
+from renalmap.components.scatter import plane_layout, sample_traces
+from renalmap.components.subtypes.summary import NO_SCORE, doubts, fraction, method, scheme_phrase
 from renalmap.components.theme import ACCENT, INK, MUTED, RULE, WARNING, escape, shortened, text_pixels
 
 LEAF_PIXELS = 52
@@ -158,3 +161,26 @@ def _note(place: Place, text: str, colour: str, gap: int) -> dict[str, Any]:
         "xshift": gap,
         "align": "left",
     }
+
+
+def mds_chart(result: SubtypesResult, colouring: Colouring) -> Chart:
+    return Chart(
+        go.Figure(sample_traces(result.mds, colouring), plane_layout("MDS 1", "MDS 2")),
+        f"Samples by {colouring.name}",
+        f"Classical scaling of the correlation between {len(result.mds):,} samples, with no batch correction.",
+        result.mds.reset_index(),
+        300,
+    )
+
+
+def study_dendrogram(result: SubtypesResult, clustering: StudyClustering, cohort: Cohort) -> Chart:
+    drawn, total = len(clustering.samples), (result.samples["study"] == clustering.study).sum()
+    samples = f"{total:,}" if drawn == total else f"{drawn:,} of {total:,}"
+    return Chart(
+        dendrogram_figure(clustering.linkage, clustering.samples.index, [by_class(cohort)]),
+        f"Clustering of {clustering.study}",
+        f"{samples} samples on {clustering.gene_count:,} genes, by correlation with average linkage. "
+        "Labels only colour the bar.",
+        clustering.samples.reset_index(),
+        240,
+    )

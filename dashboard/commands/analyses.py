@@ -78,7 +78,7 @@ def _run(
     from renalmap.library.running import needs_kegg, run_analysis, save_signatures
 
     if needs_kegg(options):
-        from renalmap.analysis.pathways.kegg import TERMS
+        from renalmap.analysis.pathways.gene_sets import TERMS
 
         say([TERMS])
     with terminal_work(computing) as work:
@@ -96,7 +96,7 @@ def rerun(run_json: Path, /, *, output: Files, computing: Computing = Computing(
     Args:
         run_json: A run.json, or the folder that holds it.
     """
-    from renalmap.library.output.record import FILE_NAME, read_run_record
+    from renalmap.library.record import FILE_NAME, read_run_record
     from renalmap.library.running import repeat
 
     record, path = read_run_record(run_json)

@@ -73,7 +73,7 @@ def classify(
 
     A call depends on the sample and the reference alone, so --seed and --preset are only recorded.
     """
-    from renalmap.analysis.case.reading import read_samples
+    from renalmap.analysis.case.samples import read_samples
     from renalmap.library.analyses import case
 
     frozen, samples = case.open_reference(reference), read_samples(files, platform).samples

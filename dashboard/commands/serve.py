@@ -37,7 +37,7 @@ def serve(
     if browser:
         webbrowser.open(address)
     # Imported only now: the browser starts meanwhile, and its first request waits at the socket.
-    from renalmap.dashboard.web.server import run_server
+    from renalmap.dashboard.app import run_server
 
     run_server(listener, token, computing.workers, computing.scheduler)
 

@@ -7,7 +7,7 @@ from renalmap.analysis.settings import LARGE_COHORT
 from renalmap.components.cards import Card, FigureCard, Slot, TableCard
 from renalmap.components.controls import Controls, Query
 from renalmap.components.page import page, settings_bar
-from renalmap.dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
+from renalmap.dashboard.pages.controls import computing_controls, metric_choice, shape_sliders
 from renalmap.dashboard.web.query import current_cohort
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses.dbu import DBU

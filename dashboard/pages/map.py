@@ -14,7 +14,7 @@ from renalmap.components.colouring import colouring_names
 from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import heading, headline_figures, notes, page, settings_bar
-from renalmap.dashboard.pages.umap_controls import computing_controls, metric_choice, shape_sliders
+from renalmap.dashboard.pages.controls import computing_controls, metric_choice, shape_sliders
 from renalmap.dashboard.web.query import current_cohort
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses import dbu, grid, umap

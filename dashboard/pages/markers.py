@@ -5,7 +5,7 @@ from dash import Dash, html
 from renalmap.components.cards import FigureCard, Slot, TableCard
 from renalmap.components.controls import Controls, Query
 from renalmap.components.page import page, settings_bar
-from renalmap.dashboard.pages.groups import GroupChooser, model_controls
+from renalmap.dashboard.pages.controls import GroupChooser, model_controls
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses.markers import CLUSTERS, EVERY_GENE, ONE_GENE
 from renalmap.library.options import MarkersOptions

@@ -6,16 +6,14 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.markers.settings import REST
-from renalmap.analysis.pathways.gene_sets import KEGG, TITLES
-from renalmap.analysis.pathways.kegg import TERMS
+from renalmap.analysis.pathways.gene_sets import KEGG, TERMS, TITLES
 from renalmap.analysis.wording import count
 from renalmap.components.cards import FigureCard, Slot, TableCard
 from renalmap.components.controls import Controls, Query
 from renalmap.components.page import drop_zone, heading, page, settings_bar
-from renalmap.components.pathways.labels import NULLS, STATISTICS
 from renalmap.components.pathways.running_score import find_pathway
-from renalmap.dashboard.pages.groups import GroupChooser, model_controls
-from renalmap.dashboard.pages.saved import Deleter
+from renalmap.components.pathways.tables import NULLS, STATISTICS
+from renalmap.dashboard.pages.controls import Deleter, GroupChooser, model_controls
 from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.query import current_cohort, navigate, notify, read_settings, update_query
 from renalmap.dashboard.web.section import HEADLINE, Section

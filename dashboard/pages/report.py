@@ -20,17 +20,17 @@ from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import page, panel
 from renalmap.dashboard.web.action import Action
-from renalmap.dashboard.web.keeping import Keeping
 from renalmap.dashboard.web.query import cohort_name, current_cohort, read_settings
 from renalmap.dashboard.web.section import Section
+from renalmap.dashboard.web.uploads import HeldInMemory
 from renalmap.library.analyses.report import FILE_NAME, PREVIEW, outputs
+from renalmap.library.analyses.report.outline import Preview
+from renalmap.library.analyses.report.steps import get_ready
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.options import ReportOptions
-from renalmap.library.output.tables import tsv_bytes
-from renalmap.library.report.papers import get_ready
-from renalmap.library.report.writing import Preview
 from renalmap.library.store.catalogue import cohort_exists, cohort_names
 from renalmap.library.store.home import stored_name
+from renalmap.library.tables import tsv_bytes
 
 WRITE, COMPARE = Action("report-write"), Action("report-compare")
 CONTENTS = Slot("report-contents")
@@ -42,7 +42,7 @@ class Written:
     files: dict[str, bytes]
 
 
-_written: Keeping[Written] = Keeping(
+_written: HeldInMemory[Written] = HeldInMemory(
     "This report is no longer held in memory. Write it again on the Report page.",
     capacity=12,
     minutes=12 * 60,

@@ -4,23 +4,22 @@ from typing import Any
 
 from dash import Dash, html
 
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.settings import LARGE_COHORT
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.settings import LARGEST_SIGNATURE, SignatureOptions
-from renalmap.analysis.signature.trial import tried_cohort
-from renalmap.analysis.signature.validation import (
+from renalmap.analysis.signature.clustering import (
     ClusterValidation,
     DbuValidation,
 )
+from renalmap.analysis.signature.external import validation_cohort
+from renalmap.analysis.signature.settings import LARGEST_SIGNATURE, SignatureOptions
 from renalmap.analysis.work import Work
 from renalmap.components.cards import FigureCard, Slot, TableCard
 from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import folded, heading, headline_figures, page, panel, settings_bar
-from renalmap.components.signature.accuracy import accuracy_card
-from renalmap.components.signature.chips import gene_chips
-from renalmap.dashboard.pages.groups import GroupChooser, model_controls
-from renalmap.dashboard.pages.saved import Deleter, SignatureSaver
+from renalmap.components.signature.funnel import gene_chips
+from renalmap.components.signature.validation import accuracy_card
+from renalmap.dashboard.pages.controls import Deleter, GroupChooser, SignatureSaver, model_controls
 from renalmap.dashboard.web.query import asked_for, cohort_name
 from renalmap.dashboard.web.section import Section
 from renalmap.library.analyses import signature
@@ -94,7 +93,7 @@ DBU = Section(
     draw_votes,
     "signature",
     button_above=LARGE_COHORT,
-    worked_on=tried_cohort,
+    worked_on=validation_cohort,
 )
 SAVER = SignatureSaver("signature", shown_signature)
 DELETER = Deleter("signature-delete", "genes", saved_signature_names, delete_signature)

@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import Dash, html
 
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.signature.model import Signature
 from renalmap.analysis.subtypes.result import SubtypesResult
 from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesView
 from renalmap.analysis.work import Work
@@ -13,9 +13,8 @@ from renalmap.components.cards import Card, FigureCard, Slot, TableCard
 from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import folded, heading, headline_figures, notes, page, settings_bar
-from renalmap.components.subtypes.words import NO_SCORE, SCHEME_NAMES, quoted_scheme
-from renalmap.dashboard.pages.saved import SignatureSaver
-from renalmap.dashboard.pages.umap_controls import correction_controls
+from renalmap.components.subtypes.summary import NO_SCORE, SCHEME_NAMES, quoted_scheme
+from renalmap.dashboard.pages.controls import SignatureSaver, correction_controls
 from renalmap.dashboard.web.query import asked_for, cohort_name, current_cohort
 from renalmap.dashboard.web.section import Section
 from renalmap.library.analyses.subtypes import TREE, within_tree

@@ -11,7 +11,7 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.work import Progress, Work
 from renalmap.components import status
 from renalmap.components.status import Status
-from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.web.jobs import POLL_SECONDS, current_jobs
 
 

@@ -5,9 +5,8 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html
 
-from renalmap.components.point_labels import named_points
 from renalmap.components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
-from renalmap.components.printing import for_print
+from renalmap.components.printing import for_print, named_points
 from renalmap.dashboard.web.exports import offered_chart
 from renalmap.library.command_line import flags
 
@@ -105,4 +104,8 @@ def register(app: Dash) -> None:
         )
         options = PrintOptions(**size, dpi=dpi, label_points=labels or ())
         printed = for_print(offered_chart(opened["token"]), options)
-        return vars(printed) | opened | {"options": options.model_dump(), "flags": flags(dict(options), dict(PrintOptions()))}
+        return (
+            vars(printed)
+            | opened
+            | {"options": options.model_dump(), "flags": flags(dict(options), dict(PrintOptions()))}
+        )

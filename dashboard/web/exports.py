@@ -5,16 +5,14 @@ from typing import Any
 
 from flask import Flask, Response, request
 
-from renalmap.components.chart import Chart
+from renalmap.components.outputs import Chart, Table
 from renalmap.components.print_options import PrintOptions
 from renalmap.components.printing import for_print
-from renalmap.components.table import Table
-from renalmap.dashboard.web.keeping import Keeping
-from renalmap.library.output.finishing import finish
-from renalmap.library.output.images import render_images
-from renalmap.library.output.tables import tsv_bytes, xlsx_bytes
+from renalmap.dashboard.web.uploads import HeldInMemory
+from renalmap.library.images import finish, render_images
+from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
-_on_show: Keeping[Chart | Table] = Keeping(
+_on_show: HeldInMemory[Chart | Table] = HeldInMemory(
     "This result is no longer held in memory. Reload the page, then export it.",
     capacity=30_000_000,
     minutes=12 * 60,

@@ -1,13 +1,121 @@
-"""The job runner as callbacks reach it."""
+"""The one job runner: progress, cancelling, newer requests replacing older ones, equal ones sharing a run."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 from flask import Flask, current_app
 
 from renalmap.analysis.work import Progress, Work
-from renalmap.dashboard.jobs import Job, Jobs
+from renalmap.library.runtime import Runtime
+
+# Browsers slow the timers of a hidden tab to one a minute.
+ABANDONED_AFTER_SECONDS = 150
+
+Place = tuple[str, str]  # a viewer, and the part of their page that is waiting
 
 # A callback waits this long for its job, so quick work needs no polling and slow work ends without delay.
 POLL_SECONDS = 0.3
 _WARM_UP = ("server", "warm-up")
+
+
+@dataclass(eq=False)
+class Job:
+    key: str
+    progress: Progress = field(default_factory=lambda: Progress("Working"))
+    draft: Any = None
+    result: Any = None
+    error: Exception | None = None
+    finished: threading.Event = field(default_factory=threading.Event)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
+class _Interest:
+    job: Job
+    unattended: bool  # goes on after its viewer has left, as a download should
+    stopped: bool = False
+    last_seen: float = field(default_factory=time.monotonic)
+
+
+class Jobs:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._interests: dict[Place, _Interest] = {}
+        self._lock = threading.RLock()
+
+    def start(self, place: Place, key: str, run: Callable[[Work], Any], *, unattended: bool = False) -> Job:
+        with self._lock:
+            under_way = (job for job in self._wanted() if job.key == key and not job.finished.is_set())
+            job = next(under_way, None) or self._launch(key, run)
+            self._change(place, _Interest(job, unattended))
+            return job
+
+    def find(self, place: Place) -> Job | None:
+        """The job that this place last asked for. Asking shows that the viewer is still there."""
+        with self._lock:
+            if interest := self._interests.get(place):
+                interest.last_seen = time.monotonic()
+            return interest.job if interest else None
+
+    def stop(self, place: Place) -> None:
+        """Withdraw a viewer from a job, and remember that, so that a late poll does not start it again."""
+        with self._lock:
+            job = self.find(place)
+            for other, interest in list(self._interests.items()):
+                if other[0] == place[0] and interest.job is job:
+                    self._change(other, _Interest(interest.job, unattended=False, stopped=True))
+
+    def is_stopped(self, place: Place) -> bool:
+        interest = self._interests.get(place)
+        return interest is not None and interest.stopped
+
+    def forget(self, place: Place) -> None:
+        with self._lock:
+            self._change(place, None)
+
+    def _change(self, place: Place, interest: _Interest | None) -> None:
+        previous = self._interests.pop(place, None)
+        if interest:
+            self._interests[place] = interest
+        if previous and previous.job not in self._wanted():
+            previous.job.cancelled.set()
+
+    def _wanted(self) -> list[Job]:
+        return [interest.job for interest in self._interests.values() if not interest.stopped]
+
+    def _drop_abandoned(self) -> None:
+        with self._lock:
+            for place, interest in list(self._interests.items()):
+                may_go = interest.job.finished.is_set() or not interest.unattended
+                if may_go and time.monotonic() - interest.last_seen > ABANDONED_AFTER_SECONDS:
+                    self._change(place, None)
+
+    def _launch(self, key: str, run: Callable[[Work], Any]) -> Job:
+        job = Job(key)
+
+        def on_progress(progress: Progress) -> None:
+            job.progress = progress
+            self._drop_abandoned()
+
+        def on_draft(draft: Any) -> None:
+            job.draft = draft
+
+        def carry_out() -> None:
+            try:
+                job.result = run(
+                    self.runtime.work(on_progress=on_progress, on_draft=on_draft, cancelled=job.cancelled)
+                )
+            except Exception as error:
+                job.error = error
+            finally:
+                job.finished.set()
+
+        self._drop_abandoned()
+        threading.Thread(target=carry_out, daemon=True).start()
+        return job
 
 
 def attach_jobs(server: Flask, jobs: Jobs) -> None:
@@ -29,6 +137,6 @@ def visible_progress(job: Job) -> Progress:
 
 
 def _warm_up(work: Work) -> None:
-    from renalmap.analysis.consensus.warm_up import warm_up
+    from renalmap.analysis.consensus.dbu import warm_up
 
     warm_up(work)

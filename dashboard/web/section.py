@@ -7,24 +7,21 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
+from renalmap.analysis.arrays import digest
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.digest import digest
 from renalmap.analysis.errors import Cancelled, UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.work import Progress
 from renalmap.components import status
 from renalmap.components.cards import Card
-from renalmap.components.chart import Chart
 from renalmap.components.controls import Query
-from renalmap.components.outputs import Outputs
+from renalmap.components.outputs import Chart, Outputs, Table
 from renalmap.components.page import folded, headline_figures, notes
 from renalmap.components.status import Status
-from renalmap.components.table import Table
-from renalmap.dashboard.jobs import Job, Place
-from renalmap.dashboard.web.errors import message_for
+from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.web.exports import offer_for_export
-from renalmap.dashboard.web.jobs import POLL_SECONDS, current_jobs, visible_progress
+from renalmap.dashboard.web.jobs import POLL_SECONDS, Job, Place, current_jobs, visible_progress
 from renalmap.dashboard.web.query import asked_for
 from renalmap.library.command_line import command_line
 from renalmap.library.steps import Step

@@ -1,14 +1,48 @@
-"""Files from a drop zone. They stay in memory, and their names never enter a URL."""
+"""Uploads and other things held in memory for one viewer, under a token that nobody else can guess."""
 
-from collections.abc import Mapping, Sequence
+import secrets
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, TypeVar
 
+from cachetools import TTLCache
 from flask import Flask, request
 
-from renalmap.dashboard.web.keeping import Keeping
+from renalmap.analysis.errors import UserError
+
+Thing = TypeVar("Thing")
 
 LARGEST_UPLOAD = 200 * 2**20
 
-_files: Keeping[bytes] = Keeping(
+
+# Things held in memory for one viewer under a token that nobody else can guess. Nothing reaches the disk.
+
+
+class HeldInMemory(Generic[Thing]):
+    def __init__(
+        self, when_gone: str, *, capacity: int, minutes: int, size: Callable[[Thing], int] | None = None
+    ) -> None:
+        self._when_gone = when_gone
+        self._things: TTLCache[str, Thing] = TTLCache(capacity, minutes * 60, getsizeof=size)
+        self._lock = threading.Lock()
+
+    def put(self, thing: Thing) -> str:
+        token = secrets.token_urlsafe(18)
+        with self._lock:
+            self._things[token] = thing
+        return token
+
+    def get(self, token: str) -> Thing:
+        with self._lock:
+            if token not in self._things:
+                raise UserError(self._when_gone)
+            return self._things[token]
+
+
+# Files from a drop zone. They stay in memory, and their names never enter a URL.
+
+
+_files: HeldInMemory[bytes] = HeldInMemory(
     "The uploaded file is no longer held in memory. Drop it again.",
     capacity=4 * LARGEST_UPLOAD,
     minutes=60,

@@ -18,7 +18,7 @@ from renalmap.analysis.work import Work
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.keywords import read_keywords, takes_options
 from renalmap.library.options import OPTIONS
-from renalmap.library.output.record import read_run_record
+from renalmap.library.record import read_run_record
 from renalmap.library.result import Result
 from renalmap.library.running import repeat, run_analysis, save_signatures
 from renalmap.library.runtime import library_work
@@ -56,7 +56,7 @@ def cohort(
     >>> renalmap.cohort(stored.expression, stored.samples).classes
     ['ccRCC', 'pRCC', 'chRCC', 'RO', 'normal']
     """
-    from renalmap.analysis.cohort.importing import import_cohort
+    from renalmap.analysis.importing.cohort import import_cohort
 
     if hasattr(values, "obs"):
         samples = values.obs if samples is None else samples
@@ -254,7 +254,7 @@ def classify(
     >>> renalmap.classify(frozen, renalmap.load("demo").expression["Hazel-01"]).calls["call"].tolist()
     ['chRCC']
     """
-    from renalmap.analysis.case.reading import read_samples
+    from renalmap.analysis.case.samples import read_samples
     from renalmap.library.analyses import case
 
     frozen = case.open_reference(reference if isinstance(reference, Result) else fspath(reference))

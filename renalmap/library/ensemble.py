@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.consensus.clustering import cluster
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.embedding.genes import mappable_genes
-from renalmap.analysis.embedding.orient import anchor_of, orient
+from renalmap.analysis.embedding.features import anchor_of, mappable_genes, orient
 from renalmap.analysis.embedding.settings import Metric
 from renalmap.analysis.errors import UserError
 from renalmap.library.keywords import read_keywords

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.settings import Settings
-from renalmap.analysis.signature.model import Signature
 from renalmap.library.store.cohorts import load_cohort
 from renalmap.library.store.signatures import load_signature
 

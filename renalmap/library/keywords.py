@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError, explain_invalid
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.settings import Settings
-from renalmap.analysis.signature.model import Signature
 from renalmap.library.result import Result
 from renalmap.library.store.cohorts import load_cohort
 

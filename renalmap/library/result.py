@@ -14,12 +14,11 @@ import pandas as pd
 
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.wording import listing
-from renalmap.components.chart import Chart
-from renalmap.components.outputs import Outputs
+from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.print_options import DOUBLE_COLUMN, FigureFormat, Output, PrintOptions
-from renalmap.library.output import record
-from renalmap.library.output.tables import tsv_bytes, xlsx_bytes
+from renalmap.library import record
 from renalmap.library.store.home import replacing
+from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -221,7 +220,7 @@ def write_figures(result: Result, output: Output) -> tuple[list[str], list[str]]
     """The files' names, and a warning for each label that is missing."""
     if not (output.figures and result._charts):
         return [], []
-    from renalmap.library.output.images import figure_files
+    from renalmap.library.images import figure_files
 
     files, missing = figure_files(result._charts, output.figures, output)
     for name, content in files.items():

@@ -15,8 +15,7 @@ from renalmap.analysis.work import Work
 from renalmap.components.outputs import Outputs
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.options import OPTIONS, ReportOptions
-from renalmap.library.output.migration import requested_settings
-from renalmap.library.output.record import restore
+from renalmap.library.record import requested_settings, restore
 from renalmap.library.result import Result, table_hashes, tsv_files
 from renalmap.library.store.signatures import save_signature, signature_names
 from renalmap.library.versions import environment
@@ -37,7 +36,7 @@ def run_analysis(
 
         ensure_kegg(work)
     if isinstance(options, ReportOptions):
-        from renalmap.library.report.papers import get_ready
+        from renalmap.library.analyses.report.steps import get_ready
 
         cohort, options = get_ready(cohort, options, work)
     assert cohort is not None

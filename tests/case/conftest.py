@@ -8,7 +8,7 @@ from renalmap.analysis.case.samples import samples_of
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.tissues import tissue_table
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.demo import tumour_model
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.work import Work
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from renalmap.analysis.case.calibration import on_another_platform
-from renalmap.analysis.case.recommend import suitable_references
+from renalmap.analysis.case.classify import suitable_references
+from renalmap.analysis.case.freeze import on_another_platform
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.tissues import tissue_table
 from renalmap.analysis.case.verdict import blind_spots, decide

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.case.freeze import freeze_reference
-from renalmap.analysis.case.reference_file import read_reference, write_reference
+from renalmap.analysis.case.reference import read_reference, write_reference
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.signature.origin import origin
+from renalmap.analysis.selection.subset import origin
 from renalmap.analysis.work import Work
 from renalmap.components.case.charts import reference_charts
 from tests.case.conftest import calls, cohort_of, freeze, laboratory
@@ -61,10 +61,10 @@ def test_a_class_that_is_a_study_of_its_own_is_not_scored_and_only_its_lookalike
     assert set(made.loc[made["confidence"] == "high", "call"]) == {"ccRCC"}
 
 
-def test_twins_count_once(kidneys):
+def test_duplicates_count_once(kidneys):
     sheet = kidneys.samples.copy()
-    twins = sheet.index[sheet["label"] == "RO"]
-    sheet.loc[twins[-3:], "duplicate_of"] = twins[:3]
+    duplicates = sheet.index[sheet["label"] == "RO"]
+    sheet.loc[duplicates[-3:], "duplicate_of"] = duplicates[:3]
     assert "of 47 (" in freeze(replace(kidneys, samples=sheet)).summary
     assert "of 50 (" in freeze(replace(kidneys, samples=sheet), repeats="all").summary
 

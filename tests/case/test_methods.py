@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from renalmap.analysis.case.calibration import calibrate
-from renalmap.analysis.case.mixture import Blend, Blender, Calibration
-from renalmap.analysis.case.profiles import class_profiles
-from renalmap.analysis.case.ranks import order_codes, percentiles, percentiles_of_codes
+from renalmap.analysis.case.freeze import calibrate
+from renalmap.analysis.case.mixture import Blender, Calibration, Mixture, class_profiles
+from renalmap.analysis.statistics.ranks import order_codes, percentiles, percentiles_of_codes
 
 
 def test_percentiles_are_scipys_mid_ranks_even_on_a_subset():
@@ -47,6 +46,6 @@ def test_calibration_recovers_the_odds_that_made_the_labels():
     doubt = rng.choice([0.001, 0.1], 4000)[:, None, None] * (1 - np.eye(3))
     true = Calibration(0.2, 4, 0.05).probabilities(shares, doubt)
     trials = [
-        (rng.choice(3, p=odds), Blend(*blend, 1)) for odds, *blend in zip(true, shares, doubt, strict=True)
+        (rng.choice(3, p=odds), Mixture(*blend, 1)) for odds, *blend in zip(true, shares, doubt, strict=True)
     ]
     assert np.abs(calibrate(trials, 4000).probabilities(shares, doubt) - true).mean() < 0.015

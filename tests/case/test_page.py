@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from renalmap.analysis.case.reference_file import write_reference
+from renalmap.analysis.case.reference import write_reference
 from renalmap.components.case.report import case_report
 from renalmap.library.store.cohorts import save_cohort
 from renalmap.library.store.references import reference_names, save_reference

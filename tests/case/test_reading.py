@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.case.classify import classify_samples
-from renalmap.analysis.case.reading import read_samples
+from renalmap.analysis.case.samples import read_samples
 from renalmap.analysis.genes.table import gene_table
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.work import Work

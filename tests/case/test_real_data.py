@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.case.classify import calls_table, classify_samples
-from renalmap.analysis.case.reading import read_samples
-from renalmap.analysis.case.samples import samples_of
+from renalmap.analysis.case.samples import read_samples, samples_of
 from renalmap.analysis.pathways.gene_sets import bundled_sets
 from renalmap.analysis.work import Work
 from tests.case.conftest import freeze

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from renalmap.analysis.case.reference_file import read_reference, write_reference
+from renalmap.analysis.case.reference import read_reference, write_reference
 from renalmap.analysis.errors import UserError
 from renalmap.library.store.references import adopt_reference, load_reference, reference_names, save_reference
 from tests.case.conftest import calls

@@ -163,7 +163,7 @@ def test_export_writes_the_values_that_the_maps_use(cli, tmp_path):
     written = pd.read_csv(tmp_path / "expression.tsv", sep="\t", index_col="gene")
     np.testing.assert_allclose(written, corrected(Inputs(cohort)), rtol=1e-6)
     assert pd.read_csv(tmp_path / "samples.tsv", sep="\t")["sample"].tolist() == list(written)
-    assert "Add --corrected" in cli.fails("export", "simulated", "--out", tmp_path, "--correction", "blind")
+    assert "only to corrected" in cli.fails("export", "simulated", "--out", tmp_path, "--correction", "blind")
 
 
 @pytest.mark.parametrize(("command", "table"), [("dbu", "calls"), ("markers", "clusters")])

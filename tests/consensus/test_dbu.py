@@ -9,9 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.clustering import plan_for
-from renalmap.analysis.consensus.dbu import run_dbu
+from renalmap.analysis.consensus.dbu import run_dbu, warm_up
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.consensus.warm_up import warm_up
 from renalmap.analysis.embedding.map import run_map
 from renalmap.analysis.errors import Cancelled, UserError
 from renalmap.analysis.inputs import Inputs
@@ -38,18 +37,21 @@ def result():
 
 
 def test_the_preset_has_the_papers_values():
-    assert DbuSettings(preset="paper").model_dump(include=set(DbuSettings.PAPER)) == {
-        "correction": "labels",
-        "gene_count": 1000,
-        "gene_choice": "random",
-        "n_neighbors": 20,
-        "min_dist": 0.01,
-        "metric": "manhattan",
-        "eps": 2,
-        "min_points": 5,
-        "iterations": 1000,
-        "vote_threshold": 0.7,
-    }
+    assert (
+        DbuSettings(preset="paper").flat().items()
+        >= {
+            "correction": "labels",
+            "gene_count": 1000,
+            "gene_choice": "random",
+            "n_neighbors": 20,
+            "min_dist": 0.01,
+            "metric": "manhattan",
+            "eps": 2,
+            "min_points": 5,
+            "iterations": 1000,
+            "vote_threshold": 0.7,
+        }.items()
+    )
 
 
 def test_groups_are_numbered_by_size(result):
@@ -116,8 +118,8 @@ def test_gaussian_noise_is_one_group(n, genes):
 
 
 def test_a_small_panel_is_drawn_20_of_30_and_draws_differ():
-    recipe = plan_for(VALUES[:30], np.arange(30), DbuSettings(preset="paper")).recipe
-    draws = {frozenset(recipe.draw(iteration).genes) for iteration in range(50)}
+    sampler = plan_for(VALUES[:30], np.arange(30), DbuSettings(preset="paper")).sampler
+    draws = {frozenset(sampler.draw(iteration).genes) for iteration in range(50)}
     assert (len(draws), {len(genes) for genes in draws}) == (50, {20})
 
 

@@ -9,11 +9,10 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from renalmap.analysis.consensus.agreement import agreement_with, discordant, moved
-from renalmap.analysis.consensus.dbscan import core_squares, dbscan
-from renalmap.analysis.consensus.elbow import knee_of
-from renalmap.analysis.consensus.pilot import candidate_radii, choose
+from renalmap.analysis.consensus.clustering import candidate_radii, choose
+from renalmap.analysis.consensus.dbscan import core_squares, dbscan, knee_of
 from renalmap.analysis.consensus.voting import reach_consensus
+from renalmap.analysis.statistics.agreement import agreement_with, discordant, moved
 
 
 def vote(*runs, threshold=0.7):

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.demo.simulate import HARD_CASES, example_cases, simulate_demo
-from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.demo import HARD_CASES, example_cases, simulate_demo, tumour_model
 from renalmap.analysis.genes.table import gene_table
 from renalmap.analysis.signature.cogs import cogs
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from renalmap.analysis.demo.tumours import tumour_model
+from renalmap.analysis.demo import tumour_model
 from renalmap.analysis.genes.table import gene_table
 from renalmap.analysis.signature.cogs import cogs
 

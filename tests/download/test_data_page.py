@@ -6,8 +6,8 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.expected_conditions import alert_is_present
 from selenium.webdriver.support.wait import WebDriverWait
 
+from renalmap.analysis.cohort.duplicates import mark_duplicates
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.cohort.twins import mark_twins
 from renalmap.analysis.download.cohort import download_cohort
 from renalmap.analysis.work import Work
 from renalmap.library.store.catalogue import cohort_names
@@ -27,7 +27,7 @@ def save_awkward_cohort():
     values["s21"] = values["s20"]
     values["s05"] += rng.normal(0, 2, 200)
     sheet = {"study": ["x"] * 12 + ["y"] * 12, "label": ["RO"] * 12 + ['a."b"'] * 12, "sex": ["f", "m"] * 12}
-    cohort = mark_twins(Cohort.assemble("awkward", values, pd.DataFrame(sheet, NAMES)))
+    cohort = mark_duplicates(Cohort.assemble("awkward", values, pd.DataFrame(sheet, NAMES)))
     save_cohort(replace(cohort, lassos={"odd ones": ("s01", "s02")}))
 
 

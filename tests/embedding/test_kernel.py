@@ -7,8 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn import manifold, metrics
 
 from renalmap.analysis.embedding import lanes
-from renalmap.analysis.embedding.curve import curve_parameters
-from renalmap.analysis.embedding.engines import Recipe, embed_draws
+from renalmap.analysis.embedding.engines import GeneSampler, curve_parameters, embed_draws
 from renalmap.analysis.embedding.lanes import WIDTH
 from renalmap.analysis.embedding.layout import fuzzy_graph, spectral_start
 from renalmap.analysis.embedding.neighbours import (
@@ -41,8 +40,8 @@ def graph_of(values, n_neighbors):
 
 
 def layouts_of(values, n_neighbors=10, min_dist=0.01, engine="numba", draws=1):
-    recipe = Recipe(values, np.arange(len(values)), len(values) // 2, "manhattan", engine, 0)
-    return recipe, embed_draws(recipe, range(draws), [n_neighbors], [min_dist])[0, :, 0]
+    sampler = GeneSampler(values, np.arange(len(values)), len(values) // 2, "manhattan", engine, 0)
+    return sampler, embed_draws(sampler, range(draws), [n_neighbors], [min_dist])[0, :, 0]
 
 
 def test_the_fast_logarithm_and_power_keep_their_stated_accuracy():
@@ -105,8 +104,8 @@ def test_the_graph_does_not_depend_on_the_unit_of_the_values(unit):
 def test_scores_equal_scikit_learns():
     values, labels = grouped([30, 12, 1, 8], effect=0.3)
     labels[-8:] = ""
-    recipe, layouts = layouts_of(values)
-    genes, points, classes = values[recipe.draw(0).genes], layouts[0, :-8], labels[:-8]
+    sampler, layouts = layouts_of(values)
+    genes, points, classes = values[sampler.draw(0).genes], layouts[0, :-8], labels[:-8]
     same = pdist(np.unique(classes, return_inverse=True)[1][:, None]) == 0
     separation = pdist(points)[~same].mean() / pdist(points)[same].mean()
     assert class_scores(layouts, labels)[0] == pytest.approx(
@@ -138,9 +137,9 @@ class TestAgainstUmapLearn:
     def test_layouts_of_real_tumours_are_as_trustworthy_and_as_dense(self, kidpack, min_dist):
         measured = []
         for engine in ("numba", "umap-learn"):
-            recipe, layouts = layouts_of(kidpack.values, 20, min_dist, engine, draws=12)
+            sampler, layouts = layouts_of(kidpack.values, 20, min_dist, engine, draws=12)
             trusted = [
-                trustworthiness(distances_of(kidpack.values[recipe.draw(i).genes]), layouts[i : i + 1])
+                trustworthiness(distances_of(kidpack.values[sampler.draw(i).genes]), layouts[i : i + 1])
                 for i in range(len(layouts))
             ]
             fifth = [np.sort(cdist(layout, layout))[:, 5] for layout in layouts]

@@ -6,9 +6,9 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import silhouette_score
 
 from renalmap.analysis.embedding.engines import MOST_SAMPLES_FOR_KERNEL, resolve_engine
+from renalmap.analysis.embedding.features import orient
 from renalmap.analysis.embedding.grid import AXES, SCORES, run_grid
 from renalmap.analysis.embedding.map import run_map
-from renalmap.analysis.embedding.orient import orient
 from renalmap.analysis.embedding.settings import GridSettings, UmapSettings
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.work import Pool, Work

@@ -9,16 +9,16 @@ import pytest
 
 from renalmap.analysis.consensus.dbu import run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import run_markers
+from renalmap.analysis.selection.subset import chose_genes, origin
+from renalmap.analysis.signature.clustering import run_cluster_validation
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.signature.external import apply_signature
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.origin import chose_genes, origin
 from renalmap.analysis.signature.selection import locked_signature, run_signature
-from renalmap.analysis.signature.settings import SignatureSettings, ValidationSettings
-from renalmap.analysis.signature.validation import run_cluster_validation
+from renalmap.analysis.signature.settings import SignatureOptions, SignatureSettings
 from renalmap.analysis.work import Work
 from renalmap.components.consensus.summary import key_figures
 from renalmap.components.signature.validation import cluster_figures
@@ -40,20 +40,20 @@ def direction_figures(result):
 @pytest.mark.parametrize(("study", "circular"), [("GSE19982_series_matrix", True), ("GSE199820", False)])
 def test_cogs_is_circular_on_the_series_that_chose_it(study, circular):
     inputs = on_cogs(study)
-    assert run_cluster_validation(inputs, ValidationSettings(), Work()).circular == circular
+    assert run_cluster_validation(inputs, SignatureOptions(), Work()).circular == circular
     caveats = run_markers(inputs, ContrastSettings(), Work()).caveats
     assert any(caveat.startswith("Circular") for caveat in caveats) == circular
 
 
 def test_agreeing_directions_are_marked_where_they_came_from_the_same_samples():
-    published = run_cluster_validation(on_cogs("mine"), ValidationSettings(), Work())
+    published = run_cluster_validation(on_cogs("mine"), SignatureOptions(), Work())
     assert "circular" not in direction_figures(published)[0]
     own = Inputs(simulate({("A", "x"): 10, ("B", "x"): 10}, markers=10))
-    assert "(circular)" in direction_figures(run_cluster_validation(own, ValidationSettings(), Work()))[0]
+    assert "(circular)" in direction_figures(run_cluster_validation(own, SignatureOptions(), Work()))[0]
 
 
 def test_directions_between_other_classes_are_not_scored():
-    inputs, settings = on_cogs("mine", ("chRCC", "normal")), ValidationSettings(groups=("chRCC", "normal"))
+    inputs, settings = on_cogs("mine", ("chRCC", "normal")), SignatureOptions(groups=("chRCC", "normal"))
     assert direction_figures(run_cluster_validation(inputs, settings, Work())) == []
 
 
@@ -61,7 +61,7 @@ def test_a_gene_set_is_tried_on_its_own_classes_where_the_chosen_groups_are_abse
     inputs = replace(
         on_cogs("x", ("chRCC", "normal")), external=(replace(on_cogs("y").cohort, name="other"),)
     )
-    result = run_cluster_validation(inputs, ValidationSettings(groups=("chRCC", "normal")), Work())
+    result = run_cluster_validation(inputs, SignatureOptions(groups=("chRCC", "normal")), Work())
     assert result.directions[1] == 23
     assert not any("not chosen to tell apart" in caveat for caveat in result.caveats)
 

@@ -6,12 +6,15 @@ import pytest
 
 from renalmap.analysis.cohort.model import Cohort, Study
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import whole_genome_contrast
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import group_values, run_markers
-from renalmap.analysis.signature.model import Signature
 from renalmap.analysis.work import Work
+from renalmap.library.analyses.markers import EVERY_GENE
+from renalmap.library.analyses.pathways import ENRICHMENT
+from renalmap.library.options import MarkersOptions, PathwaysOptions
+from renalmap.library.steps import with_dbu_groups
 from tests.markers.cohorts import relabelled, simulate
 
 MIXED = {("A", "x"): 12, ("B", "x"): 4, ("C", "x"): 5, ("A", "y"): 4, ("B", "y"): 12}
@@ -85,7 +88,7 @@ def test_rest_leaves_out_a_class_that_nothing_links_and_samples_with_no_label():
     assert said(result, "Rest leaves out C")
 
 
-def test_twins_add_no_evidence():
+def test_duplicates_add_no_evidence():
     cohort = simulate({("A", "x"): 6, ("B", "x"): 6})
     names = [*cohort.samples.index, *("copy " + cohort.samples.index)]
     sheet = pd.concat([cohort.samples, cohort.samples.assign(duplicate_of=cohort.samples.index)]).set_axis(
@@ -178,7 +181,21 @@ def test_a_plotted_gene_has_the_values_that_its_cut_was_made_on(correction):
 def test_a_dbu_group_is_the_same_samples_when_every_gene_is_tested_for_pathways():
     cohort = simulate({("A", "x"): 20, ("B", "x"): 12}, markers=200)
     cohort.values[-10:] += 3 * np.outer([1, -1] * 5, np.arange(32) % 4 == 0)
-    inputs = Inputs(cohort, Signature(name="other", genes=tuple(cohort.genes[-10:])))
-    settings = ContrastSettings(groups=("DBU1", "DBU2"), iterations=20, n_neighbors=6, eps=2)
-    result = whole_genome_contrast(inputs, settings, Work())
-    assert (result.sizes, len(result.table)) == ((24, 8), 300)
+    inputs = Inputs(
+        cohort,
+        Signature(name="other", genes=tuple(cohort.genes[-10:])),
+        gene_sets={"set": tuple(cohort.genes[:20])},
+    )
+    options = PathwaysOptions(groups=("DBU1", "DBU2"), iterations=20, n_neighbors=6, eps=2, permutations=500)
+    assert list(map(len, with_dbu_groups(inputs, options, Work()).dbu_groups.values())) == [24, 8]
+    result = ENRICHMENT.result(inputs, options, Work())
+    assert (len(result.ranking), result.ranking.index[0] in inputs.signature.genes) == (300, True)
+
+
+def test_a_maps_settings_cost_no_cached_markers_unless_they_make_the_groups():
+    inputs = Inputs(simulate({("A", "x"): 5, ("B", "x"): 5}))
+
+    def keys(*groups):
+        return {EVERY_GENE.key(inputs, MarkersOptions(groups=groups, min_dist=each)) for each in (0.1, 0.5)}
+
+    assert (len(keys("A", "B")), len(keys("DBU1", "DBU2"))) == (1, 2)

@@ -6,15 +6,13 @@ from plotly.io.json import to_json_plotly
 
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import cluster_samples
-from renalmap.analysis.markers.settings import MarkersSettings
-from renalmap.analysis.markers.table import run_markers
-from renalmap.analysis.markers.views import run_gene, run_heatmap
+from renalmap.analysis.markers.settings import ContrastSettings, GeneSettings, HeatmapSettings
+from renalmap.analysis.markers.table import run_gene, run_heatmap, run_markers
 from renalmap.analysis.work import Work
 from renalmap.components.colouring import by_class
 from renalmap.components.heatmap import heatmap_chart
-from renalmap.components.markers.clusters import marker_heatmap
+from renalmap.components.markers.contrast import marker_heatmap, volcano_chart
 from renalmap.components.markers.gene import dot_chart
-from renalmap.components.markers.volcano import volcano_chart
 from tests.markers.cohorts import relabelled, simulate
 
 
@@ -43,7 +41,7 @@ def test_a_heatmap_of_many_samples_is_pooled_and_small_but_exports_them_all():
 
 def test_the_volcano_thins_its_crowd_and_keeps_its_outliers():
     cohort = simulate({("A", "x"): 8, ("B", "x"): 8}, genes=20_000, markers=2)
-    chart = volcano_chart(run_markers(Inputs(cohort), MarkersSettings(), Work()), cohort)
+    chart = volcano_chart(run_markers(Inputs(cohort), ContrastSettings(), Work()), cohort)
     assert sum(len(trace.x) for trace in chart.figure.data) < 2000
     assert {label.text for label in chart.figure.layout.annotations} >= {"g000", "g001"}
     assert len(chart.data) == 20_000
@@ -52,11 +50,11 @@ def test_the_volcano_thins_its_crowd_and_keeps_its_outliers():
 def test_names_that_look_like_tags_stay_text():
     cohort = simulate({("A", "x"): 5, ("B", "x"): 5}, genes=10, markers=4)
     cohort = relabelled(cohort, np.where(cohort.labels == "A", "<i>A</i>", "B"))
-    inputs, settings = Inputs(replace(cohort, genes="<i>" + cohort.genes)), MarkersSettings()
+    inputs = Inputs(replace(cohort, genes="<i>" + cohort.genes))
     for chart in (
-        volcano_chart(run_markers(inputs, settings, Work()), cohort),
-        dot_chart(run_gene(inputs, settings, Work()), cohort),
-        marker_heatmap(run_heatmap(inputs, settings, Work()), cohort),
+        volcano_chart(run_markers(inputs, ContrastSettings(), Work()), cohort),
+        dot_chart(run_gene(inputs, GeneSettings(), Work()), cohort),
+        marker_heatmap(run_heatmap(inputs, HeatmapSettings(), Work()), cohort),
     ):
         figure = chart.figure.update_traces(customdata=None, legendgroup=None)  # never drawn
         assert "<i>" not in repr(figure.to_dict())

@@ -4,16 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import run_contrast
 from renalmap.analysis.markers.roc import roc_table
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.table import group_values, run_markers
+from renalmap.analysis.markers.table import group_values, run_contrast, run_markers
+from renalmap.analysis.signature.clustering import run_cluster_validation, run_dbu_validation
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.signature.external import run_accuracy
-from renalmap.analysis.signature.settings import ValidationSettings
-from renalmap.analysis.signature.validation import run_cluster_validation, run_dbu_validation
+from renalmap.analysis.signature.settings import SignatureOptions, ValidationSettings
 from renalmap.analysis.work import Work
 from tests.markers.cohorts import swapped
 
@@ -56,7 +55,7 @@ def test_the_directions_of_the_cogs_rule_are_those_of_a_series_that_chose_it(rea
 
 
 def test_the_papers_clustering_on_cogs_agrees_with_real_oncocytomas(nanostring):
-    inputs, settings = Inputs(nanostring, cogs()), ValidationSettings(iterations=200)
+    inputs, settings = Inputs(nanostring, cogs()), SignatureOptions(iterations=200)
     assert run_cluster_validation(inputs, settings, Work()).clusters.agreement.correct >= 29
     assert run_dbu_validation(inputs, settings, Work()).dbu.agreement.correct >= 29
 

@@ -8,15 +8,15 @@ from sklearn.metrics import recall_score, roc_auc_score
 
 from renalmap.analysis.cohort.model import Study
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import remembered_plan
-from renalmap.analysis.signature.accuracy import auc_interval
+from renalmap.analysis.markers.table import remembered_plan
 from renalmap.analysis.signature.external import OPEN_FUNNEL, apply_signature, run_accuracy
-from renalmap.analysis.signature.held_out import fit_folds
-from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.signature.funnel import fit_folds
 from renalmap.analysis.signature.rule import Rule
 from renalmap.analysis.signature.selection import locked_signature, run_signature
 from renalmap.analysis.signature.settings import ValidationSettings
+from renalmap.analysis.statistics.intervals import auc_interval
 from renalmap.analysis.work import Work
 from tests.markers.cohorts import BRIDGED, relabelled, renamed, simulate, swapped
 

@@ -6,8 +6,8 @@ import pytest
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import remembered_plan
-from renalmap.analysis.signature import held_out
+from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.signature import funnel
 from renalmap.analysis.signature.selection import locked_signature, run_signature
 from renalmap.analysis.signature.settings import SignatureSettings
 from renalmap.analysis.work import Work
@@ -59,8 +59,8 @@ def test_a_fold_learns_nothing_from_the_labels_or_values_that_it_holds_out(cohor
     design, hidden, rows = plan.design, np.array([0, 15, 21, 39]), np.arange(300)
     values, sides, levels = cohort.values.copy(), design.sides.copy(), design.levels.copy()
     values[:, hidden], sides[hidden], levels[hidden] = 100, -sides[hidden], "other"
-    honest = held_out.fit_fold(cohort, rows, design, hidden, plan.settings)
-    tampered = held_out.fit_fold(
+    honest = funnel.fit_fold(cohort, rows, design, hidden, plan.settings)
+    tampered = funnel.fit_fold(
         replace(cohort, values=values),
         rows,
         replace(design, sides=sides, levels=levels),
@@ -71,15 +71,15 @@ def test_a_fold_learns_nothing_from_the_labels_or_values_that_it_holds_out(cohor
     assert honest.rule.lock() == tampered.rule.lock()
 
 
-def test_twins_cannot_teach_a_fold_its_own_answers():
+def test_duplicates_cannot_teach_a_fold_its_own_answers():
     single = simulate({("A", "x"): 40, ("B", "x"): 40}, genes=1000)
     first = np.arange(80) // 2 * 2
     sheet = single.samples.assign(duplicate_of=np.where(np.arange(80) % 2, single.sample_names[first], ""))
-    twinned = replace(single, values=single.values[:, first], samples=sheet)
-    unmarked = replace(twinned, samples=single.samples)
+    duplicated = replace(single, values=single.values[:, first], samples=sheet)
+    unmarked = replace(duplicated, samples=single.samples)
     assert signature(unmarked, size=100, **OPEN).held_out.figures["accuracy"] > 0.8
-    assert signature(twinned, size=100, repeats="all", **OPEN).held_out.figures["accuracy"] < 0.7
-    assert len(locked_signature(Inputs(twinned), signature(twinned, **OPEN), Work()).chosen_from) == 80
+    assert signature(duplicated, size=100, repeats="all", **OPEN).held_out.figures["accuracy"] < 0.7
+    assert len(locked_signature(Inputs(duplicated), signature(duplicated, **OPEN), Work()).chosen_from) == 80
 
 
 def test_both_directions_share_the_signature_even_when_one_is_stronger(cohort):

@@ -4,10 +4,10 @@ import pytest
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.contrast import run_contrast
 from renalmap.analysis.markers.moderated import moderated_t
 from renalmap.analysis.markers.roc import PERCENTILES, roc_curve, roc_table
 from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import run_contrast
 from renalmap.analysis.work import Work
 from tests.markers.cohorts import expected
 

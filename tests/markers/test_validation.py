@@ -8,18 +8,18 @@ from scipy.stats import zscore
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import cluster_samples
-from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.table import run_markers
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.settings import ValidationSettings
-from renalmap.analysis.signature.validation import run_cluster_validation, run_dbu_validation
+from renalmap.analysis.signature.clustering import run_cluster_validation, run_dbu_validation
+from renalmap.analysis.signature.settings import SignatureOptions
 from renalmap.analysis.work import Work
+from renalmap.library.analyses.markers import EVERY_GENE
+from renalmap.library.options import MarkersOptions
 from tests.markers.cohorts import simulate
 
 QUICK = {"iterations": 30, "folds": 3, "n_neighbors": 8, "eps": 1.5}
-SETTINGS = ValidationSettings(**QUICK)
+SETTINGS = SignatureOptions(**QUICK)
 FIRST = simulate({("A", "x"): 15, ("B", "x"): 15}, markers=20)
 SECOND = replace(
     simulate({("A", "y"): 14, ("B", "y"): 12, ("C", "y"): 12}, markers=20, seed=1), name="second"
@@ -40,7 +40,7 @@ def test_genes_that_are_all_higher_in_one_class_still_separate_it():
 def test_at_home_the_result_is_circular():
     result = run_dbu_validation(Inputs(FIRST), SETTINGS, Work())
     assert (result.circular, result.pan_renal) == (True, None)
-    assert any(caveat.startswith("Circular") for caveat in result.caveats)
+    assert any(caveat.startswith("Circular") for caveat in result.dbu.caveats)
 
 
 def test_another_cohort_is_scored_on_the_two_classes_and_names_the_genes_it_lacks():
@@ -78,8 +78,8 @@ def test_a_gene_set_is_validated_whole_even_without_labels():
 
 def test_dbu_groups_can_be_compared_and_are_marked_circular():
     cohort = simulate({("A", "x"): 16, ("B", "x"): 12}, genes=60, markers=40)
-    settings = ContrastSettings(groups=("dbu1", "DBU2"), iterations=30, n_neighbors=8, eps=1.5)
-    result = run_markers(Inputs(cohort), settings, Work())
+    settings = MarkersOptions(groups=("dbu1", "DBU2"), iterations=30, n_neighbors=8, eps=1.5)
+    result = EVERY_GENE.result(Inputs(cohort), settings, Work())
     assert (result.groups, result.sizes) == (("DBU1", "DBU2"), (16, 12))
     assert result.table.loc["g000", "higher_in"] == "DBU1"
     assert result.caveats[0].startswith("Circular: the DBU group DBU1")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.genes.signature import Signature
 from renalmap.library.command_line import command_line
 from renalmap.library.store.cohorts import edit_cohort, rename_cohort, save_cohort
 from renalmap.library.store.signatures import delete_signature, save_signature

@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import Colouring
+from renalmap.components.outputs import Chart
 from renalmap.components.print_options import PrintOptions
 from renalmap.components.printing import for_print
 from renalmap.components.scatter import plane_layout, sample_traces

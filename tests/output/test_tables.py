@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pandas as pd
 
-from renalmap.library.output.tables import tsv_bytes, xlsx_bytes
+from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
 AWKWARD = ["=1+1", "SEPT2", "007", "@home", "+A1", "-2.5", "{=A1}", "http://localhost/", "Müller 1"]
 

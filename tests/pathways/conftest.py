@@ -4,7 +4,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from renalmap.analysis.demo.simulate import simulate_demo
+from renalmap.analysis.demo import simulate_demo
 from renalmap.analysis.genes.table import gene_table
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.pathways.gene_sets import bundled_sets

@@ -8,14 +8,12 @@ import pytest
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.pathways.enrichment import run_enrichment
+from renalmap.analysis.pathways.enrichment import pathway_network, run_enrichment, run_side_by_side
 from renalmap.analysis.pathways.gene_sets import bundled_sets
-from renalmap.analysis.pathways.network import pathway_network
 from renalmap.analysis.pathways.settings import EnrichmentSettings, GeneListSettings, SideBySideSettings
-from renalmap.analysis.pathways.side_by_side import run_side_by_side
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.work import Pool, Work
-from renalmap.components.pathways.labels import headline
+from renalmap.components.pathways.tables import headline
 
 OXPHOS = "HALLMARK_OXIDATIVE_PHOSPHORYLATION"
 SMALL = {"max_set_size": 90}

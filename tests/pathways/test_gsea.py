@@ -7,8 +7,14 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.pathways.gene_sets import read_gmt
-from renalmap.analysis.pathways.gsea import Ranking, count_enrichment, refine_enrichment, running_score
-from renalmap.analysis.pathways.tail import SMALLEST_P, tail_probabilities
+from renalmap.analysis.pathways.gsea import (
+    SMALLEST_P,
+    Ranking,
+    count_enrichment,
+    refine_enrichment,
+    running_score,
+    tail_probabilities,
+)
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.work import Work
 

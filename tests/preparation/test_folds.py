@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.folds import specimen_groups, stratified_folds
+from renalmap.analysis.cohort.duplicates import specimen_groups
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.statistics.folds import stratified_folds
 
 
 def cohort_with(**columns):
@@ -11,7 +12,7 @@ def cohort_with(**columns):
     return Cohort.assemble("c", pd.DataFrame(np.eye(6), columns=names), pd.DataFrame(columns, index=names))
 
 
-def test_twins_and_patients_are_joined_through_each_other():
+def test_duplicates_and_patients_are_joined_through_each_other():
     cohort = cohort_with(duplicate_of=["", "a", "", "", "", ""], Patient_ID=["", "p1", "P1 ", "NA", "NA", ""])
     assert specimen_groups(cohort).tolist() == [0, 0, 0, 1, 2, 3]
 

@@ -6,8 +6,8 @@ from sklearn.decomposition import PCA
 from renalmap.analysis.cohort.design import class_counts, confounding
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.cohort.projection import mds, pca
-from renalmap.analysis.cohort.quality import run_outliers, run_quality
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.quality import run_outliers, run_quality
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.work import Work
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.tmm import log_cpm, tmm_factors
+from renalmap.analysis.importing.tmm import log_cpm, tmm_factors
 
 EXPECTED = Path(__file__).parents[1] / "expected"
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from renalmap.analysis.cohort.importing import import_cohort
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.reading.choices import EVERY_FILE, Choices
 from renalmap.analysis.reading.files import InputFile
 

@@ -109,7 +109,7 @@ def test_an_import_that_is_killed_leaves_the_store_as_it_was(cli, table, home, w
 
 LIMITS = """
 import resource, sys
-from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.errors import UserError
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sys.argv[1:]:

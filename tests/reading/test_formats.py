@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.importing import import_cohort
+from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.reading.formats import read_tables
 from tests.reading.files import frame, imported, refusal, said
 
@@ -158,7 +158,7 @@ def test_real_sheets_and_cls_files_label_every_sample(real_data):
     assert list(cohort.labels) == pd.read_csv(sheet, keep_default_na=False)["Sample_Diagnosis"].tolist()
 
 
-def test_the_real_cohorts_have_their_classes_scales_and_twins(tcga, nanostring, kidpack, gse6344):
+def test_the_real_cohorts_have_their_classes_scales_and_duplicates(tcga, nanostring, kidpack, gse6344):
     assert tcga.samples["label"].value_counts().to_dict() == {
         "normal": 75,
         "chRCC": 60,

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.importing import import_cohort, import_tables
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.genes.matching import each_sample_by_gene, match_genes, one_row_per_gene
+from renalmap.analysis.importing.cohort import import_cohort, import_tables
 from renalmap.analysis.reading import formats
 from renalmap.analysis.reading.choices import EVERY_FILE, Choices
+from renalmap.analysis.reading.matching import each_sample_by_gene, match_genes, one_row_per_gene
 from renalmap.analysis.reading.platforms import read_platform
 from tests.reading.files import CLEAN, VALUES, file, imported
 from tests.reading.test_cohorts import simulated

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.importing import import_cohort
-from renalmap.analysis.genes.matching import single_gene
+from renalmap.analysis.importing.cohort import import_cohort
+from renalmap.analysis.reading.matching import single_gene
 from tests.reading.files import file, frame, imported, refusal, said, table_of
 
 

@@ -3,17 +3,17 @@ import re
 from dataclasses import replace
 
 import pytest
-from renalmap.dashboard.commands.report import produce
-from renalmap.dashboard.request import Request, gather_inputs
 
-from renalmap.analysis.consensus.dbu import run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.errors import Cancelled
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.work import Work
-from renalmap.components.report.cells import number_text
+from renalmap.components.report.document import number_text
+from renalmap.library.analyses import report
+from renalmap.library.analyses.dbu import DBU
+from renalmap.library.analyses.report.outline import preview
+from renalmap.library.gathering import gather_inputs
 from renalmap.library.options import ReportOptions
-from renalmap.library.report.writing import preview
 from renalmap.library.runtime import Runtime
 from renalmap.library.store.cohorts import save_cohort
 from tests.report.reading import QUICK, read_table, report_text, text_of
@@ -28,8 +28,8 @@ def small(**options):
 
 def written(cohort, settings=SETTINGS):
     save_cohort(cohort)
-    outputs = produce(gather_inputs(cohort.name, settings), settings, Runtime().work())
-    return text_of(outputs.files["report.html"])
+    outputs = report.outputs(gather_inputs(cohort.name, settings), settings, Runtime().work())
+    return text_of(b"".join(outputs.files["report.html"]()))
 
 
 def left_out(cohort, settings=SETTINGS):
@@ -81,16 +81,16 @@ def test_three_samples_still_give_a_report():
 def test_a_report_shares_its_results_with_the_pages_and_says_where_it_is():
     save_cohort(small())
     runtime, stages = Runtime(), []
-    produce(gather_inputs("three", SETTINGS), SETTINGS, runtime.work(on_progress=stages.append))
+    report.outputs(gather_inputs("three", SETTINGS), SETTINGS, runtime.work(on_progress=stages.append))
     consensus = DbuSettings(iterations=20)
-    assert runtime.cache.holds(Request(run_dbu, gather_inputs("three", consensus), consensus).key)
+    assert runtime.cache.holds(DBU.key(gather_inputs("three", consensus), consensus))
     assert any(re.fullmatch(r"5/\d+ Consensus: .+", each.stage) and each.total for each in stages)
 
 
 def test_cancelling_stops_the_report_instead_of_leaving_steps_out():
     work = Work(on_progress=lambda progress: "Map" in progress.stage and work.cancelled.set())
     with pytest.raises(Cancelled):
-        produce(Inputs(small()), SETTINGS, work)
+        report.outputs(Inputs(small()), SETTINGS, work)
 
 
 def test_a_large_cohort_gets_its_ensembles_only_on_request():

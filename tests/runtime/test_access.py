@@ -1,8 +1,8 @@
 import pytest
 import requests
 
-from renalmap.dashboard.jobs import Jobs
-from renalmap.dashboard.web.app import create_app
+from renalmap.dashboard.app import create_app
+from renalmap.dashboard.web.jobs import Jobs
 from renalmap.library.runtime import Runtime
 from tests.browser import Server
 

@@ -10,15 +10,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from renalmap.dashboard.request import Request
 
 from renalmap.analysis.consensus.dbu import run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.inputs import Inputs, result_key
 from renalmap.analysis.work import Work
-from renalmap.library.cache.codec import decode, encode
-from renalmap.library.cache.disk import DiskCache
-from renalmap.library.cache.results import ResultCache
+from renalmap.library.cache import DiskCache, ResultCache
+from renalmap.library.codec import decode, encode
 from tests.synthetic import three_classes
 
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -103,4 +101,4 @@ def test_the_key_covers_values_labels_settings_and_seed():
         (three_classes(genes=299), DbuSettings()),
         (three_classes(labels=("a", "b", "c")), DbuSettings()),
     ]
-    assert len({Request(run_dbu, Inputs(data), chosen).key for data, chosen in variants}) == len(variants)
+    assert len({result_key(run_dbu, Inputs(data), chosen) for data, chosen in variants}) == len(variants)

@@ -10,7 +10,7 @@ from renalmap.analysis.consensus.dbu import run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.work import Work
-from renalmap.library import cluster as cluster_module
+from renalmap.library import runtime as cluster_module
 from renalmap.library.runtime import Runtime
 from renalmap.library.store.cohorts import save_cohort
 from tests.synthetic import three_classes

@@ -4,9 +4,9 @@ import threading
 import pytest
 
 from renalmap.analysis.errors import Cancelled
-from renalmap.dashboard import jobs as jobs_module
 from renalmap.dashboard.failures import explain
-from renalmap.dashboard.jobs import Jobs
+from renalmap.dashboard.web import jobs as jobs_module
+from renalmap.dashboard.web.jobs import Jobs
 from renalmap.library.runtime import Runtime
 
 FIRST, SECOND = ("first viewer", "map"), ("second viewer", "map")

@@ -4,12 +4,13 @@ import re
 
 import pandas as pd
 import pytest
-from renalmap.components.subtypes.charts import subtype_charts
-from renalmap.components.subtypes.views import SubtypesView
 
-from renalmap.components.chart import Chart
+from renalmap.analysis.inputs import Inputs
+from renalmap.components.outputs import Chart
 from renalmap.components.report import subtypes as report
-from renalmap.components.subtypes.words import headline
+from renalmap.components.subtypes.summary import headline
+from renalmap.library.analyses.subtypes import TREE
+from renalmap.library.options import SubtypesOptions
 from renalmap.library.store.cohorts import save_cohort
 from tests.subtypes.simulate import run, says, simulate
 
@@ -36,9 +37,10 @@ def test_confounded_noise_has_no_accuracy_anywhere(design, cli, tmp_path):
     assert all(tables[name].empty for name in ("class_accuracy", "table_2", "table_3"))
 
     result = run(cohort)
-    charts = subtype_charts(result, cohort, SubtypesView())
+    shown = TREE.show(result, Inputs(cohort), SubtypesOptions())
+    charts = {name: draw() for name, draw in shown.figures.items()}
     assert not any(isinstance(charts[name], Chart) for name in charts if re.match("confusion|accuracy", name))
-    assert "cannot be measured" in report.accuracy(result, simulated=False).summary
+    assert "cannot be measured" in report.accuracy(shown, "centroid").summary
 
 
 @pytest.mark.parametrize(("seed", "correction"), list(enumerate(["auto", "auto", "labels", "blind"])))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from renalmap.analysis.statistics.guessing import contrasted, parted_by_study, why_unmeasurable
+from renalmap.analysis.statistics.confounding import contrasted, parted_by_study, why_unmeasurable
 
 
 def design(**studies):

@@ -4,10 +4,11 @@ import json
 
 import pandas as pd
 import pytest
-from renalmap.components.subtypes.charts import subtype_charts, subtype_tables
-from renalmap.components.subtypes.views import SubtypesView
 
-from renalmap.components.chart import Chart
+from renalmap.analysis.inputs import Inputs
+from renalmap.components.outputs import Chart
+from renalmap.library.analyses.subtypes import TREE
+from renalmap.library.options import SubtypesOptions
 from renalmap.library.store.cohorts import save_cohort
 from renalmap.library.store.signatures import load_signature, signature_names
 from tests.subtypes.simulate import FOUR, run, simulate
@@ -62,13 +63,14 @@ def test_the_command_saves_all_node_signatures_or_none(cohorts, cli, tmp_path):
 def test_figures_keep_users_text_as_text_and_count_every_call(predictor):
     cohort = simulate({"<i>s": {"<b>x</b>": 5, "=1+1": 5, "unclassified": 5, "007": 5}, "t": {"007": 1}})
     result = run(cohort)
-    charts = subtype_charts(result, cohort, SubtypesView(predictor=predictor))
+    shown = TREE.show(result, Inputs(cohort), SubtypesOptions(predictor=predictor))
+    charts = {name: draw() for name, draw in shown.figures.items()}
     drawn = "".join(str(chart.figure.to_dict()) for chart in charts.values() if isinstance(chart, Chart))
     assert "&lt;b&gt;x" in drawn
     assert "<b>x" not in drawn.replace("'legendgroup': '<b>x", "")
     assert "<i>s" not in drawn.replace("'legendgroup': '<i>s", "")
     assert charts["confusion-k-fold"].data.iloc[:, 1:].to_numpy().sum() == 20
-    assert subtype_tables(result, predictor, simulated=False)["table-2"].data["n in <i>s"].tolist() == [
+    assert shown.listing("table-2").data["n in <i>s"].tolist() == [
         5,
         5,
         5,

@@ -8,12 +8,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from renalmap.analysis.subtypes.greedy_pairs import greedy_pairs
-from renalmap.analysis.subtypes.integrative import Correlations
-from renalmap.analysis.subtypes.predictors import fit_rule
+from renalmap.analysis.statistics.ranks import rank_samples
+from renalmap.analysis.subtypes.classifier import fit_rule, greedy_pairs
 from renalmap.analysis.subtypes.rank_product import rank_product
-from renalmap.analysis.subtypes.scaling import rank_samples
-from renalmap.analysis.subtypes.screening import varying_share
+from renalmap.analysis.subtypes.screening import Correlations, varying_share
 
 
 def expected(name):

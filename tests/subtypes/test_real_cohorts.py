@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.overlap import find_overlap
-from renalmap.analysis.subtypes.scores import scored
+from renalmap.analysis.cohort.duplicates import find_overlap
 from renalmap.analysis.subtypes.tree import Split
-from renalmap.components.subtypes.words import shown_external
+from renalmap.analysis.subtypes.validation import scored
+from renalmap.components.subtypes.summary import shown_external
 from tests.subtypes.simulate import run
 
 
@@ -57,8 +57,8 @@ def test_the_node_that_only_normals_bridge_has_no_gene_that_parts_the_two_pipeli
     node = trained_on_tcga.nodes[1]
     assert node.split == Split(("ccRCC", "pRCC"), ("chRCC",))
     sheet = tcga.samples[tcga.samples.duplicated("specimen", keep=False)].sort_values(["specimen", "study"])
-    twins = pd.DataFrame(tcga.values, tcga.genes, tcga.sample_names).loc[node.genes["gene"], sheet.index]
-    pipeline = twins.to_numpy()[:, ::2].mean(axis=1) - twins.to_numpy()[:, 1::2].mean(axis=1)
+    duplicates = pd.DataFrame(tcga.values, tcga.genes, tcga.sample_names).loc[node.genes["gene"], sheet.index]
+    pipeline = duplicates.to_numpy()[:, ::2].mean(axis=1) - duplicates.to_numpy()[:, 1::2].mean(axis=1)
     assert (np.abs(pipeline - np.median(pipeline)) < node.genes["log_fc"].abs() / 2).all()
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
 
-from renalmap.analysis.statistics.study_fit import CLEAR_P, StudyFit
+from renalmap.analysis.statistics.confounding import CLEAR_P, StudyFit
 from tests.subtypes.test_guessing import design
 
 

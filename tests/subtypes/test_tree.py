@@ -7,13 +7,18 @@ import pytest
 
 from renalmap.analysis.cohort.model import Study
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.subtypes import published
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.subtypes.classifier import even_draw
-from renalmap.analysis.subtypes.scores import METHOD, scored, table_2, table_3, tally
 from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.tree import PAPER_TREE, grow_tree
+from renalmap.analysis.subtypes.tree import (
+    PAPER_TREE,
+    TRAINING_SAMPLES,
+    VALIDATION_CORRECT,
+    VALIDATION_SAMPLES,
+    grow_tree,
+)
+from renalmap.analysis.subtypes.validation import METHOD, scored, table_2, table_3, tally
 from tests.subtypes.simulate import FOUR, MARKERS, run, says, simulate
 
 
@@ -69,9 +74,9 @@ def test_the_papers_tables_stand_beside_ours(four_subtypes):
 
 
 def test_the_published_counts_add_up_to_the_papers_totals():
-    assert sum(sum(study.values()) for study in published.TRAINING_SAMPLES.values()) == 149
-    for name, (_, total) in published.VALIDATION_CORRECT.items():
-        assert sum(study.get(name, 0) for study in published.VALIDATION_SAMPLES.values()) == total
+    assert sum(sum(study.values()) for study in TRAINING_SAMPLES.values()) == 149
+    for name, (_, total) in VALIDATION_CORRECT.items():
+        assert sum(study.get(name, 0) for study in VALIDATION_SAMPLES.values()) == total
 
 
 def test_the_preset_has_the_papers_values():

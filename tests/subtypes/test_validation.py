@@ -7,15 +7,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.folds import specimen_groups
+from renalmap.analysis.cohort.duplicates import find_overlap, specimen_groups
 from renalmap.analysis.cohort.model import Cohort, Study
-from renalmap.analysis.cohort.overlap import find_overlap
-from renalmap.analysis.subtypes.scaling import rank_samples
-from renalmap.analysis.subtypes.scores import METHOD, confusion, scored, tally
+from renalmap.analysis.statistics.ranks import rank_samples
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.validation import Training, Trial, k_fold_trials, run_trial, study_trials
+from renalmap.analysis.subtypes.validation import (
+    METHOD,
+    Training,
+    Trial,
+    confusion,
+    k_fold_trials,
+    run_trial,
+    scored,
+    study_trials,
+    tally,
+)
 from renalmap.analysis.work import Pool, Work
-from renalmap.components.subtypes.words import headline, shown_external, shown_scores
+from renalmap.components.subtypes.summary import headline, shown_external, shown_scores
 from tests.subtypes.simulate import FOUR, run, says, simulate
 
 CALL = ["call", "narrowed_to", "posterior"]
@@ -67,7 +75,7 @@ def test_shuffled_labels_score_at_chance(correction):
     assert table["accuracy"].mean() == pytest.approx(0.25, abs=0.07)
 
 
-def test_twins_and_patients_are_never_on_both_sides():
+def test_duplicates_and_patients_are_never_on_both_sides():
     cohort = simulate({"a": FOUR, "b": FOUR})
     cohort.samples.loc[cohort.sample_names[24:30], "duplicate_of"] = cohort.sample_names[:6]
     cohort.samples["patient"] = ["P" if number in (10, 40) else "" for number in range(48)]

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from renalmap.analysis.statistics.wilson import wilson_interval
+from renalmap.analysis.statistics.intervals import wilson_interval
 
 
 @pytest.mark.parametrize(("correct", "total"), [(68, 72), (14, 14), (0, 5), (1, 2), (4990, 5000)])

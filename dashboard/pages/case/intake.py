@@ -5,18 +5,15 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, ctx, dcc, html, no_update, set_props
 
-from renalmap.analysis.case.classify import Case, classify_samples
-from renalmap.analysis.case.reading import Reading, read_samples
-from renalmap.analysis.case.recommend import suitable_references
-from renalmap.analysis.case.samples import Sample, runs_of_same_genes, samples_of
-from renalmap.analysis.demo.simulate import EXAMPLE_CASES, example_cases
+from renalmap.analysis.case.classify import Case, classify_samples, suitable_references
+from renalmap.analysis.case.samples import NewSamples, Sample, read_samples, runs_of_same_genes, samples_of
+from renalmap.analysis.demo import EXAMPLE_CASES, example_cases
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.work import Work
 from renalmap.components.page import notes, problem
+from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.pages.case import library, platform
-from renalmap.dashboard.web.errors import message_for
-from renalmap.dashboard.web.keeping import Keeping
-from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
 from renalmap.library.store.catalogue import DEMO
 from renalmap.library.store.references import SUFFIX, load_reference, readable_references
 
@@ -25,7 +22,7 @@ BATCH = "case-batch"
 _SOURCE = "case-source"
 
 
-batches: Keeping[list[Case]] = Keeping(
+batches: HeldInMemory[list[Case]] = HeldInMemory(
     "This sample is no longer held in memory. Drop its file again.",
     capacity=60_000,
     minutes=60,
@@ -81,9 +78,9 @@ def register(app: Dash) -> None:
         return batches.put(cases), notes(advice), None
 
 
-def _read(source: dict[str, Any], chosen_platform: Any) -> Reading:
+def _read(source: dict[str, Any], chosen_platform: Any) -> NewSamples:
     if "example" in source:
-        return Reading(samples_of(example_cases()[[source["example"]]]))
+        return NewSamples(samples_of(example_cases()[[source["example"]]]))
     files = [InputFile.from_bytes(*file) for file in uploaded_files(source["files"])]
     return read_samples(files, platform.chosen_files(chosen_platform))
 

@@ -2,7 +2,7 @@
 
 from dash import Dash, html
 
-from renalmap.analysis.demo.simulate import EXAMPLE_CASES
+from renalmap.analysis.demo import EXAMPLE_CASES
 from renalmap.components.controls import Query
 from renalmap.components.page import drop_zone, page
 from renalmap.dashboard.pages.case import intake, library, platform, results

@@ -8,16 +8,15 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
 from renalmap.analysis.case.classify import Case
-from renalmap.analysis.case.findings import FEWEST_GENES
-from renalmap.analysis.case.reading import Reading
+from renalmap.analysis.case.samples import NewSamples
+from renalmap.analysis.case.verdict import FEWEST_GENES
 from renalmap.analysis.download.geo import fetch_platform
 from renalmap.analysis.reading.files import File, InputFile
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.page import drop_zone
 from renalmap.dashboard.web.action import Action
-from renalmap.dashboard.web.keeping import Keeping
-from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
 from renalmap.library.store.home import cache_folder
 
 CHOSEN = "case-platform"  # a drop zone's store
@@ -25,7 +24,7 @@ NEEDED = "case-platform-needed"
 FETCH = Action("case-fetch")
 
 
-_fetched: Keeping[list[Path]] = Keeping(
+_fetched: HeldInMemory[list[Path]] = HeldInMemory(
     "The platform is no longer held in memory. Drop the file again.", capacity=100, minutes=60
 )
 
@@ -36,7 +35,7 @@ def chosen_files(chosen: Any) -> Sequence[File]:
     return [InputFile.from_bytes(*file) for file in uploaded_files(chosen)]
 
 
-def question(reading: Reading, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:
+def question(reading: NewSamples, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:
     """What to ask, if some sample's probes match nothing. No platform would rescue log ratios."""
     for sample, case in zip(reading.samples, cases, strict=True):
         if sample.rows == "probes" and case.shared_genes < FEWEST_GENES and not sample.centred:

@@ -10,8 +10,8 @@ from renalmap.components.case.answer import calls_list, neighbour_list, verdict_
 from renalmap.components.case.charts import case_charts
 from renalmap.components.case.report import case_report, file_stems
 from renalmap.components.page import problem
+from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.pages.case.intake import BATCH, batches
-from renalmap.dashboard.web.errors import message_for
 from renalmap.dashboard.web.section import card_outputs, fill_cards
 
 CALLS = TableCard("case-calls", searchable=True)

@@ -8,7 +8,7 @@ from renalmap.analysis.cohort.design import confounding
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.selection.subset import included
 from renalmap.components.cards import Slot, TableCard
-from renalmap.components.data.tables import design_table
+from renalmap.components.data import design_table
 from renalmap.components.page import notes
 from renalmap.dashboard.pages.data.wiring import follow_cohort
 

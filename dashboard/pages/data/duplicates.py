@@ -4,12 +4,12 @@ from typing import Any
 
 from dash import Dash, Input, html
 
+from renalmap.analysis.cohort.duplicates import FEWEST_GENES, RELIABLE_FROM
 from renalmap.analysis.cohort.editing import leaving_out, spare_duplicates
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.cohort.twins import FEWEST_GENES, RELIABLE_FROM
 from renalmap.components.cards import TableCard
 from renalmap.components.controls import Query
-from renalmap.components.data.tables import duplicates_table
+from renalmap.components.data import duplicates_table
 from renalmap.dashboard.pages.data.wiring import button, edit, follow_cohort, on
 
 DUPLICATES = TableCard("data-duplicates")

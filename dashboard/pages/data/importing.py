@@ -9,15 +9,15 @@ import dash_bootstrap_components as dbc
 from cachetools import TTLCache, cached
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from renalmap.analysis.cohort.importing import Import, import_tables
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.importing.cohort import Import, import_tables
 from renalmap.analysis.reading.choices import Choices, choices_for
 from renalmap.analysis.reading.files import file_stem
 from renalmap.analysis.reading.formats import DroppedFile
 from renalmap.analysis.work import Work
 from renalmap.components.controls import Query
 from renalmap.components.page import drop_zone, panel
-from renalmap.dashboard.pages.data import decisions, preview
+from renalmap.dashboard.pages.data import preview
 from renalmap.dashboard.pages.data.preview import Dropped, Request
 from renalmap.dashboard.pages.data.wiring import button
 from renalmap.dashboard.web.action import Action
@@ -120,7 +120,7 @@ def _import(request: Request, name: str, work: Work) -> Import:
             platforms=[each.platform for each in platforms],
         )
     except UserError as error:
-        raise UserError(decisions.without_options(str(error))) from None
+        raise UserError(preview.without_options(str(error))) from None
 
 
 def _begin_reading(request: Request, name: str | None) -> Callable[[Work], tuple[Import, Request]]:

@@ -8,7 +8,6 @@ from renalmap.analysis.errors import UserError
 from renalmap.components.controls import Query
 from renalmap.components.page import page, problem
 from renalmap.dashboard.pages.data import (
-    decisions,
     design,
     downloads,
     duplicates,
@@ -16,6 +15,7 @@ from renalmap.dashboard.pages.data import (
     importing,
     manage,
     outliers,
+    preview,
     projections,
     samples,
 )
@@ -46,7 +46,7 @@ def _review(query: Query) -> list[Any]:
         manage.layout(query),
         design.layout(),
         groups.layout(),
-        decisions.layout(cohort),
+        preview.decisions(cohort),
         *projections.layout(query, cohort),
         duplicates.layout(),
         outliers.layout(),

@@ -1,18 +1,19 @@
 """What an import shows before it is saved: the files, the overrides, and the cohort that they give."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import ALL, Output, dcc, html, set_props
 
-from renalmap.analysis.cohort.importing import FileDecisions, Import, duplicate_note
 from renalmap.analysis.cohort.labels import class_sizes
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.importing.cohort import FileDecisions, Import, duplicate_note
 from renalmap.analysis.reading.choices import EVERY_FILE, Choices
 from renalmap.analysis.reading.sheets import NO_LABELS
 from renalmap.analysis.wording import count
-from renalmap.components.page import notes
-from renalmap.dashboard.pages.data import decisions
+from renalmap.components.page import notes, panel
 
 Dropped = list[dict[str, str]]  # the name, token and role of each file
 Request = dict[str, Any]  # the files, the overrides by file, and the label column
@@ -105,7 +106,7 @@ def show(result: Import, request: Request) -> list[Any]:
     studies = count(len(cohort.studies), "study", "studies")
     size = f"{count(len(cohort.samples), 'sample')} and {count(len(cohort.genes), 'gene')} in {studies}"
     headline = html.P([html.Strong(size), f": {class_sizes(cohort.labels)}."])
-    content = [headline, notes(duplicate_note(cohort)), decisions.layout(cohort), _corner(cohort)]
+    content = [headline, notes(duplicate_note(cohort)), decisions(cohort), _corner(cohort)]
     columns = [{"value": name, "label": name} for name in result.columns]
     return [content, [*columns, {"value": NO_LABELS, "label": "No labels"}], result.label or "No labels"]
 
@@ -138,3 +139,25 @@ def _corner(cohort: Cohort) -> html.Table:
         for gene, values in zip(cohort.genes[:3], cohort.values, strict=False)
     ]
     return html.Table([html.Thead(header), html.Tbody(rows)], className="import-corner")
+
+
+def decisions(cohort: Cohort) -> html.Section:
+    entries = [
+        (name, study.platform, study.decisions) for name, study in cohort.studies.items() if study.decisions
+    ]
+    if cohort.notes:
+        entries.append(("The whole cohort", "", cohort.notes))
+    rows = [_row(*entry) for entry in entries]
+    return panel(
+        "What was decided",
+        html.Dl(rows, className="decided") if rows else html.Small("The values are as given."),
+    )
+
+
+def without_options(sentence: str) -> str:
+    """The page has a control for each option that a message names."""
+    return re.sub(r" \(--[^)]*\)", "", sentence)
+
+
+def _row(name: str, platform: str, sentences: Sequence[str]) -> html.Div:
+    return html.Div([html.Dt([name, html.Small(platform)]), html.Dd(without_options(" ".join(sentences)))])

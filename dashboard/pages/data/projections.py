@@ -7,21 +7,21 @@ from dash import Dash, html
 from flask import Response, request
 
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.cohort.quality import QualityResult
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.selection.quality import QualityResult
 from renalmap.analysis.settings import Selection
 from renalmap.components.cards import FigureCard, Slot
 from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import heading, settings_bar
-from renalmap.dashboard.pages.umap_controls import correction_controls
+from renalmap.dashboard.pages.controls import correction_controls
 from renalmap.dashboard.web.jobs import current_jobs
 from renalmap.dashboard.web.query import asked_for
 from renalmap.dashboard.web.section import Section
 from renalmap.library.analyses.check import PROJECTIONS
 from renalmap.library.options import CheckOptions
-from renalmap.library.output.tables import expression_lines
+from renalmap.library.tables import expression_lines
 
 FIGURES = {str(number): FigureCard(f"data-projection-{number}") for number in range(1, 5)}
 

@@ -14,8 +14,8 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import count
 from renalmap.components.cards import TableCard
 from renalmap.components.controls import Query
-from renalmap.components.data.tables import samples_table
-from renalmap.components.table import Table
+from renalmap.components.data import samples_table
+from renalmap.components.outputs import Table
 from renalmap.dashboard.pages.data.wiring import button, edit, follow_cohort, on
 from renalmap.dashboard.web.query import current_cohort, notify
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from renalmap.analysis.case.classify import Case, calls_table, classify_samples
 from renalmap.analysis.case.freeze import freeze_reference
-from renalmap.analysis.case.reference import Reference
-from renalmap.analysis.case.reference_file import read_reference, write_reference
+from renalmap.analysis.case.reference import Reference, read_reference, write_reference
 from renalmap.analysis.case.samples import Sample
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots

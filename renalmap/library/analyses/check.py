@@ -3,14 +3,13 @@
 import pandas as pd
 
 from renalmap.analysis.cohort.design import confounding
-from renalmap.analysis.cohort.quality import OutliersResult, QualityResult, run_outliers, run_quality
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.quality import OutliersResult, QualityResult, run_outliers, run_quality
 from renalmap.analysis.selection.subset import included
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.wording import count
 from renalmap.analysis.work import Work
-from renalmap.components.data.projection import projection_charts
-from renalmap.components.data.tables import design_table, duplicates_table, outliers_table
+from renalmap.components.data import design_table, duplicates_table, outliers_table, projection_charts
 from renalmap.components.outputs import Outputs, joined
 from renalmap.library.options import CheckOptions
 from renalmap.library.steps import Step

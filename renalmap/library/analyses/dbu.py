@@ -7,11 +7,9 @@ from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.wording import listing
 from renalmap.components.consensus.alluvial import alluvial_chart
-from renalmap.components.consensus.examples import examples_chart
-from renalmap.components.consensus.groups import dbu_method
 from renalmap.components.consensus.heatmaps import coassociation_heatmap, iterations_heatmap
-from renalmap.components.consensus.radius import elbow_chart, sweep_chart
-from renalmap.components.consensus.summary import further_figures, key_figures, votes_table
+from renalmap.components.consensus.iterations import elbow_chart, examples_chart, sweep_chart
+from renalmap.components.consensus.summary import dbu_method, further_figures, key_figures, votes_table
 from renalmap.components.outputs import Outputs, figure_lines
 from renalmap.library.steps import Step
 

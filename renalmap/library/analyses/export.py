@@ -8,7 +8,7 @@ from renalmap.analysis.selection.prepare import DESCRIPTIONS, prepare
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.work import Work
 from renalmap.components.outputs import Outputs
-from renalmap.library.output.tables import expression_lines
+from renalmap.library.tables import expression_lines
 
 
 def outputs(inputs: Inputs, selection: Selection, work: Work, *, corrected: bool) -> Outputs[None]:

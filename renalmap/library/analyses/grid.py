@@ -3,7 +3,7 @@
 from renalmap.analysis.embedding.grid import GridResult, run_grid
 from renalmap.analysis.inputs import Inputs
 from renalmap.components.colouring import by_class
-from renalmap.components.embedding.grid import grid_chart, grid_table
+from renalmap.components.maps import grid_chart, grid_table
 from renalmap.components.outputs import Outputs
 from renalmap.library.options import GridOptions
 from renalmap.library.steps import Step

@@ -4,15 +4,25 @@ from functools import partial
 
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import FEWEST
-from renalmap.analysis.markers.table import MarkersResult, run_markers
-from renalmap.analysis.markers.views import GeneResult, HeatmapResult, run_gene, run_heatmap
+from renalmap.analysis.markers.table import (
+    GeneResult,
+    HeatmapResult,
+    MarkersResult,
+    run_gene,
+    run_heatmap,
+    run_markers,
+)
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
-from renalmap.components.markers.clusters import agreement_sentence, marker_heatmap
+from renalmap.components.markers.contrast import (
+    agreement_sentence,
+    contrast_method,
+    key_figures,
+    marker_heatmap,
+    marker_listing,
+    volcano_chart,
+)
 from renalmap.components.markers.gene import dot_chart, percentile_table, roc_chart
-from renalmap.components.markers.groups import contrast_method
-from renalmap.components.markers.table import key_figures, marker_listing
-from renalmap.components.markers.volcano import volcano_chart
 from renalmap.components.outputs import Outputs, figure_lines, joined
 from renalmap.library.options import MarkersOptions
 from renalmap.library.steps import Step

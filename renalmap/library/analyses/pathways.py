@@ -3,17 +3,25 @@
 from functools import partial
 
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.pathways.enrichment import COLUMNS, EnrichmentResult, run_enrichment
+from renalmap.analysis.pathways.enrichment import (
+    COLUMNS,
+    EnrichmentResult,
+    SideBySideResult,
+    run_enrichment,
+    run_side_by_side,
+)
 from renalmap.analysis.pathways.over_representation import OverRepresentationResult, run_over_representation
-from renalmap.analysis.pathways.side_by_side import SideBySideResult, run_side_by_side
 from renalmap.analysis.work import Work
-from renalmap.components.chart import Chart
-from renalmap.components.outputs import Outputs, joined
+from renalmap.components.outputs import Chart, Outputs, joined
 from renalmap.components.pathways.dots import nes_chart, over_representation_chart, side_by_side_chart
-from renalmap.components.pathways.labels import gsea_method, headline
 from renalmap.components.pathways.network import network_chart
 from renalmap.components.pathways.running_score import running_score_chart
-from renalmap.components.pathways.tables import enrichment_table, over_representation_table
+from renalmap.components.pathways.tables import (
+    enrichment_table,
+    gsea_method,
+    headline,
+    over_representation_table,
+)
 from renalmap.library.options import PathwaysOptions
 from renalmap.library.steps import Step
 

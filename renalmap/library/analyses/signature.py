@@ -7,28 +7,26 @@ import pandas as pd
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.settings import LARGE_COHORT
-from renalmap.analysis.signature.external import AccuracyResult, run_accuracy
-from renalmap.analysis.signature.model import Signature
-from renalmap.analysis.signature.selection import SignatureResult, keepable_signature, run_signature
-from renalmap.analysis.signature.settings import SignatureOptions
-from renalmap.analysis.signature.trial import tried_cohort, validates_gene_set
-from renalmap.analysis.signature.validation import (
+from renalmap.analysis.signature.clustering import (
     ClusterValidation,
     DbuValidation,
     run_cluster_validation,
     run_dbu_validation,
 )
+from renalmap.analysis.signature.external import (
+    AccuracyResult,
+    run_accuracy,
+    validates_gene_set,
+    validation_cohort,
+)
+from renalmap.analysis.signature.selection import SignatureResult, keepable_signature, run_signature
+from renalmap.analysis.signature.settings import SignatureOptions
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.outputs import Outputs, figure_lines, joined
-from renalmap.components.signature.accuracy import (
-    accuracy_figure,
-    accuracy_sentence,
-    accuracy_table,
-    scores_table,
-)
 from renalmap.components.signature.funnel import (
     accuracy_chart,
     cogs_table,
@@ -36,7 +34,16 @@ from renalmap.components.signature.funnel import (
     key_figures,
     signature_table,
 )
-from renalmap.components.signature.validation import cluster_charts, cluster_figures, dbu_charts, dbu_figures
+from renalmap.components.signature.validation import (
+    accuracy_figure,
+    accuracy_sentence,
+    accuracy_table,
+    cluster_charts,
+    cluster_figures,
+    dbu_charts,
+    dbu_figures,
+    scores_table,
+)
 from renalmap.library.steps import Step, with_dbu_groups
 from renalmap.library.store.home import stored_name
 
@@ -110,7 +117,7 @@ def _clusters(
         result.caveats,
         further=agreement,
         lines=[f"The paper's clustering in {result.cohort}:", *figure_lines(agreement)],
-        figures=cluster_charts(result, tried_cohort(inputs)),
+        figures=cluster_charts(result, validation_cohort(inputs)),
     )
 
 
@@ -121,7 +128,7 @@ def _votes(result: DbuValidation, inputs: Inputs, options: SignatureOptions) -> 
         result.dbu.remarks,
         further=agreement,
         lines=figure_lines(agreement),
-        figures=dbu_charts(result, tried_cohort(inputs)),
+        figures=dbu_charts(result, validation_cohort(inputs)),
     )
 
 

@@ -10,14 +10,12 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import match_names
 from renalmap.analysis.subtypes.result import NodeSummary, StudyClustering, SubtypesResult
 from renalmap.analysis.subtypes.run import run_subtypes
-from renalmap.analysis.subtypes.scores import METHOD, by_method, tally
 from renalmap.analysis.subtypes.settings import SubtypesView
-from renalmap.analysis.subtypes.validation import EXTERNAL
+from renalmap.analysis.subtypes.validation import EXTERNAL, METHOD, by_method, tally
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
-from renalmap.components.chart import Chart
 from renalmap.components.colouring import by_class, by_study
-from renalmap.components.outputs import Figures, Outputs, figure_lines
+from renalmap.components.outputs import Chart, Figures, Outputs, figure_lines
 from renalmap.components.subtypes.accuracy import (
     accuracy_chart,
     external_table,
@@ -31,10 +29,17 @@ from renalmap.components.subtypes.node import (
     signature_table,
     steps_chart,
 )
-from renalmap.components.subtypes.paper import paper_tables, second_table, third_table
-from renalmap.components.subtypes.studies import mds_chart, study_dendrogram
-from renalmap.components.subtypes.tree import node_table, tree_chart
-from renalmap.components.subtypes.words import SCHEME_NAMES, cohort_scores, headline, method, shown_external
+from renalmap.components.subtypes.summary import (
+    SCHEME_NAMES,
+    cohort_scores,
+    headline,
+    method,
+    paper_tables,
+    second_table,
+    shown_external,
+    third_table,
+)
+from renalmap.components.subtypes.tree import mds_chart, node_table, study_dendrogram, tree_chart
 from renalmap.components.theme import class_colours
 from renalmap.library.options import SubtypesOptions
 from renalmap.library.steps import Step

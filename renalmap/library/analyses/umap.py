@@ -5,7 +5,7 @@ from renalmap.analysis.inputs import Inputs, remembered
 from renalmap.analysis.selection.prepare import prepare
 from renalmap.analysis.work import Work
 from renalmap.components.colouring import Colouring, by_gene, by_name
-from renalmap.components.embedding.map import map_caption, map_chart
+from renalmap.components.maps import map_caption, map_chart
 from renalmap.components.outputs import Outputs
 from renalmap.library.options import UmapOptions
 from renalmap.library.steps import Step

@@ -72,7 +72,7 @@ def load_cohort(name: str, *, keep_demo: bool = True) -> Cohort:
 
 
 def _simulated() -> Cohort:
-    from renalmap.analysis.demo.simulate import simulate_demo
+    from renalmap.analysis.demo import simulate_demo
 
     return simulate_demo()
 

@@ -12,11 +12,11 @@ from renalmap.analysis.pathways.gene_sets import (
     TITLES,
     GeneSets,
     bundled_sets,
+    download_kegg,
     pack_sets,
     read_gmt,
     unpack_sets,
 )
-from renalmap.analysis.pathways.kegg import download_kegg
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work

@@ -48,7 +48,7 @@ def adopt_reference(content: bytes, file_name: str) -> str:
     """Store a colleague's file and return its name here. It never replaces a different reference."""
     from dataclasses import replace
 
-    from renalmap.analysis.case.reference_file import read_reference
+    from renalmap.analysis.case.reference import read_reference
 
     reference = read_reference(content, file_name)
     with _lock:
@@ -93,7 +93,7 @@ def _build_demo_once(path: Path) -> None:
             return
         from renalmap.analysis.case.freeze import freeze_reference
         from renalmap.analysis.case.settings import ReferenceSettings
-        from renalmap.analysis.demo.simulate import simulate_demo
+        from renalmap.analysis.demo import simulate_demo
         from renalmap.analysis.inputs import Inputs
         from renalmap.analysis.work import Work
 
@@ -102,7 +102,7 @@ def _build_demo_once(path: Path) -> None:
 
 
 def _write(reference: "Reference") -> Path:
-    from renalmap.analysis.case.reference_file import write_reference
+    from renalmap.analysis.case.reference import write_reference
 
     path = reference_path(reference.name)
     made(path.parent)
@@ -113,6 +113,6 @@ def _write(reference: "Reference") -> Path:
 
 @lru_cache(maxsize=8)
 def _read(path: Path, file_state: tuple[int, ...]) -> "Reference":
-    from renalmap.analysis.case.reference_file import read_reference
+    from renalmap.analysis.case.reference import read_reference
 
     return read_reference(path.read_bytes(), path.name)

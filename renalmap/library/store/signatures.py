@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.signature.model import Signature
+from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.wording import listing
 from renalmap.library.store.catalogue import cohort_names
 from renalmap.library.store.home import data_folder, made, replacing, stored_name
@@ -51,7 +51,7 @@ def _with_values(signature: Signature) -> Signature:
     """A file that only names its samples gets their values from the cohort in its source, if that is still here."""
     if signature.fingerprints or not signature.chosen_from:
         return signature
-    from renalmap.analysis.signature.origin import traced_to
+    from renalmap.analysis.signature.rule import traced_to
     from renalmap.library.store.cohorts import load_cohort
 
     for name in cohort_names():

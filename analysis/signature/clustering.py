@@ -1,0 +1,158 @@
+"""The 2022 paper's look at a signature: map, cluster and run DBU on its genes, without the labels.
+
+Clusters are matched to labels afterwards, so this shows agreement. It cannot tell a rule from its reverse.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import pandas as pd
+
+from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult, run_dbu
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.map import MapResult, run_map
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.clustering import Clusters, find_clusters
+from renalmap.analysis.markers.settings import ContrastSettings
+from renalmap.analysis.markers.table import run_contrast
+from renalmap.analysis.selection.prepare import prepare
+from renalmap.analysis.selection.subset import chose_genes
+from renalmap.analysis.signature.external import ValidationPlan, plan_validation
+from renalmap.analysis.signature.settings import SignatureOptions
+from renalmap.analysis.statistics.confounding import study_scores_as_well
+from renalmap.analysis.work import Work
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class ClusterValidation:
+    cohort: str
+    signature: Signature
+    circular: bool
+    map: MapResult
+    clusters: Clusters
+    genes: pd.DataFrame  # indexed by gene: measured, expected_higher_in, higher_in, log_fc, p_adj
+    caveats: tuple[str, ...]
+
+    @property
+    def directions(self) -> tuple[int, int]:
+        """How many genes go the expected way, of those for which both ways are known."""
+        known = self.genes[(self.genes["expected_higher_in"] != "") & (self.genes["higher_in"] != "")]
+        return int((known["expected_higher_in"] == known["higher_in"]).sum()), len(known)
+
+    @property
+    def directions_mark(self) -> str:
+        """A rule's directions owe nothing to the cohort in `directions_from`, which no name would reveal."""
+        source = "" if self.signature.rule else self.signature.directions_from
+        return " (circular)" if self.circular else source and f" (circular if this is {source})"
+
+
+@dataclass(frozen=True)
+class PanRenal:
+    """How one class holds together when DBU is run on every subtype."""
+
+    label: str
+    together: int  # in the DBU group that holds most of the class
+    total: int
+    others: int  # samples of other classes in that group
+    map: MapResult
+
+
+@dataclass(frozen=True)
+class DbuValidation:
+    circular: bool
+    dbu: DbuResult
+    pan_renal: PanRenal | None
+
+
+def run_cluster_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> ClusterValidation:
+    return _remembered(_validate_by_clustering, plan_validation(inputs, settings, work), work)
+
+
+def run_dbu_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> DbuValidation:
+    return _remembered(_validate_by_dbu, plan_validation(inputs, settings, work), work)
+
+
+def _remembered(
+    validate: Callable[[ValidationPlan, Work], Result], plan: ValidationPlan, work: Work
+) -> Result:
+    """Most moves of a threshold leave the genes as they were."""
+    key = (
+        validate.__name__,
+        plan.inputs.fingerprint,
+        plan.settings,
+        plan.pair,
+        plan.among,
+        plan.focus,
+        plan.caveats,
+    )
+    return work.remember(key, lambda: validate(plan, work), on_disk=False)
+
+
+def _validate_by_clustering(plan: ValidationPlan, work: Work) -> ClusterValidation:
+    settings = plan.pair_settings
+    clusters = _clusters(plan.inputs, settings, work)
+    layout = run_map(plan.inputs, settings.umap, work)
+    return ClusterValidation(
+        plan.cohort.name,
+        plan.signature,
+        bool(chose_genes(plan.cohort, plan.signature)[clusters.samples.index].any()),
+        layout,
+        clusters,
+        _directions(plan, work),
+        layout.caveats + plan.caveats,
+    )
+
+
+def _clusters(inputs: Inputs, settings: DbuSettings, work: Work) -> Clusters:
+    cohort = prepare(inputs, settings.umap.selection, work).cohort
+    return find_clusters(pd.DataFrame(cohort.values, cohort.genes, cohort.samples.index), cohort.samples)
+
+
+def _directions(plan: ValidationPlan, work: Work) -> pd.DataFrame:
+    genes = pd.Index(plan.signature.genes, name="gene").unique()
+    tests = pd.DataFrame(index=genes, columns=["log_fc", "p_adj"], dtype=float)
+    higher_in = pd.Series("", genes)
+    if plan.pair:
+        with suppress(UserError):  # groups that are too small or confounded have no direction to give
+            settings = ContrastSettings.of(**plan.settings.umap.selection.flat(), groups=plan.pair)
+            tests = run_contrast(plan.inputs, settings, work).table[list(tests)].reindex(genes)
+            higher_in = higher_in.mask(tests["log_fc"] > 0, plan.pair[0]).mask(
+                tests["log_fc"] < 0, plan.pair[1]
+            )
+    directions = plan.signature.higher_in
+    if rule := plan.signature.rule:
+        directions = {
+            gene: rule.centroids.columns[weight < 0] for gene, weight in rule.weights.items() if weight
+        }
+    # A direction between two other classes predicts nothing here.
+    foreign = plan.pair and not set(directions.values()) <= set(plan.pair)
+    expected = ["" if foreign else directions.get(gene, "") for gene in genes]
+    known = {"measured": genes.isin(plan.cohort.genes), "expected_higher_in": expected}
+    return pd.DataFrame({**known, "higher_in": higher_in, **tests}, genes)
+
+
+def _validate_by_dbu(plan: ValidationPlan, work: Work) -> DbuValidation:
+    dbu = run_dbu(plan.inputs, plan.pair_settings, work)
+    if dbu.agreement and study_scores_as_well(dbu.agreement.pure, dbu.calls[dbu.calls["label"] != ""]):
+        dbu = replace(dbu, agreement=None)
+    pan_renal = None
+    if plan.focus:
+        settings = plan.settings.changed(classes=plan.among)
+        same_samples = set(dbu.calls["label"]) == set(plan.among)
+        calls = (dbu if same_samples else run_dbu(plan.inputs, settings, work)).calls
+        pan_renal = _pan_renal(calls, plan.focus, run_map(plan.inputs, settings.umap, work))
+    return DbuValidation(dbu.circular, dbu, pan_renal)
+
+
+def _pan_renal(calls: pd.DataFrame, label: str, layout: MapResult) -> PanRenal:
+    own = calls["label"] == label
+    sizes = calls["group"][own & (calls["group"] != AMBIGUOUS)].value_counts()
+    inside = calls["group"].isin(sizes.index[:1])
+    others = inside & ~own
+    return PanRenal(label, int((inside & own).sum()), int(own.sum()), int(others.sum()), layout)

@@ -1,0 +1,167 @@
+"""What the report says about the samples, their correction, the maps and the consensus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from renalmap.analysis.cohort.design import class_counts, confounding
+from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult
+from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.grid import AXES, GridResult
+from renalmap.analysis.embedding.map import MapResult
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.selection.prepare import DESCRIPTIONS
+from renalmap.analysis.selection.quality import QualityResult
+from renalmap.analysis.selection.subset import selection_caveats
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.wording import count, listing
+from renalmap.components.captions import METRIC_NAMES, circularity
+from renalmap.components.consensus.summary import dbu_method
+from renalmap.components.data import design_table, duplicates_table
+from renalmap.components.maps import map_caption
+from renalmap.components.outputs import Outputs, Table
+from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs, share_text
+
+MOST_DUPLICATES = 15
+
+BEST_CELLS, FEWEST_VOTES, MOST_VOTES = 5, 5, 30
+_ENGINES = {
+    "numba": "RenalMap's implementation of UMAP, which replaces the sampled gradient by its expectation over all pairs",
+    "umap-learn": "umap-learn",
+}
+
+
+def samples(whole: Cohort, selected: Cohort, others: Sequence[Cohort]) -> Finding:
+    sizes = listing(f"{size:,} {name}" for name, size in class_counts(selected).sum().items())
+    left_out = len(whole.samples) - len(selected.samples)
+    designs = [
+        Excerpt(
+            "samples", replace(design_table(cohort), title=f"Samples of {cohort.name} by study and class")
+        )
+        for cohort in (selected, *others)
+    ]
+    classes = {name for cohort in (selected, *others) for name in cohort.classes}
+    meanings = [f"{name}, {meaning}" for name, meaning in RENAL_NAMES.items() if name in classes - {"normal"}]
+    return Finding(
+        f"The cohort has {count(len(selected.genes), 'gene')} and {count(len(selected.samples), 'sample')}: {sizes}."
+        + (f" Another {left_out:,} are excluded or outside the filter." if left_out else ""),
+        [*designs, Excerpt("duplicates", duplicates_table(selected), MOST_DUPLICATES)],
+        [*selection_caveats(selected, None), *confounding(selected)],
+        method="\n".join(_import_decisions(cohort) for cohort in (whole, *others)),
+        text=[f"Abbreviations: {'; '.join(meanings)}."] if meanings else [],
+    )
+
+
+def correction(shown: Outputs[QualityResult], cohort: Cohort) -> Finding:
+    result, charts = shown.result, [draw() for draw in shown.figures.values()]
+    if len(cohort.studies) < 2:
+        summary = "The samples are from one study, so there is no batch to correct."
+        return Finding(
+            summary,
+            [Figure("projections", "The samples in two dimensions", in_pairs(charts))],
+            result.caveats,
+            is_main=False,
+        )
+    summary = f"The {len(cohort.studies)} studies were {DESCRIPTIONS[result.settings.correction]}."
+    return Finding(
+        summary,
+        [Figure("correction", "Studies and classes before and after correction", in_pairs(charts))],
+        result.caveats,
+        method=f"For the maps, the consensus and the clustering, the studies were {_how(result.settings)}.",
+        is_main=False,
+    )
+
+
+def _how(settings: Selection) -> str:
+    if settings.correction == "none":
+        return DESCRIPTIONS["none"]
+    reference = f", towards {settings.reference_study}" if settings.reference_study else ""
+    return f"{DESCRIPTIONS[settings.correction]}{reference}, over all samples and before any subset was taken"
+
+
+def _import_decisions(cohort: Cohort) -> str:
+    studies = [
+        f"Study {name}: {' '.join(study.decisions)}"
+        for name, study in cohort.studies.items()
+        if study.decisions
+    ]
+    excluded = [f"Excluded: {listing(cohort.excluded, 50)}."] if cohort.excluded else []
+    held = f"The cohort {cohort.name} holds log2 values (data hash {cohort.data_hash[:12]})."
+    return " ".join([held, *studies, *cohort.notes, *excluded])
+
+
+def maps(shown: Sequence[Outputs[tuple[MapResult, object]]]) -> Finding:
+    result = shown[0].result[0]
+    return Finding(
+        f"{map_caption(result)}.",
+        [Figure("map", "The samples on one map", [[each.figure("map") for each in shown]])],
+        result.caveats,
+        method=f"{map_caption(result)}. Layouts were computed by {_ENGINES[result.settings.engine]}.",
+        is_main=False,
+    )
+
+
+def grid(shown: Outputs[GridResult]) -> Finding:
+    result, chart, table = shown.result, shown.figure("grid"), shown.listing("cells")
+    if not isinstance(table, Table):
+        raise UserError(chart)
+    best = table.data.iloc[0]
+    axes = "; ".join(
+        f"{axis} {listing(METRIC_NAMES.get(str(value), value) for value in values)}"
+        for axis, values in AXES.items()
+    )
+    return Finding(
+        f"Of {count(len(table.data), 'combination')} of settings, the best score is with "
+        f"{best['gene_count']:,} genes, n_neighbors {best['n_neighbors']}, min_dist {best['min_dist']:g} and "
+        f"{METRIC_NAMES[best['metric']]} distance.",
+        [Figure("grid", "One sheet of the grid", [[chart]]), Excerpt("grid", table, BEST_CELLS)],
+        result.caveats,
+        method=f"A map was made for each combination of {axes} that the cohort's size allows. Each was scored by "
+        "between- over within-class distance (separation), silhouette and trustworthiness. The scores chose no "
+        "setting of any other step.",
+        is_main=False,
+    )
+
+
+def consensus(shown: Outputs[DbuResult], asked: DbuSettings) -> Finding:
+    result, figure = shown.result, shown.figure
+    doubtful = len({*result.discordant, *result.calls.index[result.calls["group"] == AMBIGUOUS]})
+    return Finding(
+        _consensus_summary(result) + circularity(result.circular),
+        [
+            Figure(
+                "consensus",
+                "Density-based UMAP (DBU)",
+                [[figure("iterations"), figure("alluvial")], [figure("votes"), figure("coassociation")]],
+            ),
+            Figure("radius", "The cluster radius", [[figure("elbow"), figure("sweep")]]),
+            Excerpt("votes", shown.listing("calls"), min(max(doubtful, FEWEST_VOTES), MOST_VOTES)),
+        ],
+        result.caveats,
+        method=f"DBU ran {dbu_method(result)}. {_choice(asked)}Consensus groups were cut from the co-association "
+        "matrix, each iteration's clusters were matched to them by overlap, and a sample with under "
+        f"{result.settings.vote_threshold:.0%} of the votes was called ambiguous. Purity is the share of "
+        "labelled samples in a group whose commonest class is theirs, and concordance the share that the best "
+        "one-to-one match of groups to classes gets right; ambiguous samples count as wrong in both.",
+        key_figures=shown.headline,
+    )
+
+
+def _choice(asked: DbuSettings) -> str:
+    chosen = [name for name in ("n_neighbors", "eps") if asked.flat()[name] == "auto"]
+    return f"A pilot run that saw no labels chose {listing(chosen)}. " if chosen else ""
+
+
+def _consensus_summary(result: DbuResult) -> str:
+    ambiguous = int((result.calls["group"] == AMBIGUOUS).sum())
+    found = f"{result.settings.iterations:,} maps vote for {count(len(result.groups), 'group')}"
+    found += f" and leave {count(ambiguous, 'sample')} ambiguous." if ambiguous else "."
+    if len(result.groups) < 2:
+        return f"{result.settings.iterations:,} maps find no stable split of these samples."
+    if (agreement := result.agreement) is None:
+        return found
+    found += f" {share_text(agreement.pure, agreement.labelled)} fall in a group of their own class"
+    if free := result.label_free_agreement:
+        return f"{found} when the labels guide the correction, and {free.purity:.1%} when they do not."
+    return f"{found}."

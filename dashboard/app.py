@@ -1,0 +1,199 @@
+"""The app: the frame around the pages, the route from an address to its page, and the server."""
+
+import logging
+import socket
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from urllib.parse import urlencode
+
+import waitress
+from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
+from flask import redirect, request
+from flask.typing import ResponseReturnValue
+from pydantic import Field
+from werkzeug.exceptions import HTTPException
+
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.settings import Selection, Settings
+from renalmap.components.controls import Controls, Query
+from renalmap.components.page import page, problem
+from renalmap.dashboard.failures import explain, message_for
+from renalmap.dashboard.pages import consensus, markers, pathways, report, signature, subtypes
+from renalmap.dashboard.pages import map as map_page
+from renalmap.dashboard.pages.case import page as case_page
+from renalmap.dashboard.pages.data import page as data_page
+from renalmap.dashboard.web import access, export_dialog, exports, lasso, uploads
+from renalmap.dashboard.web.jobs import Jobs, attach_jobs, start_warm_up
+from renalmap.dashboard.web.query import current_cohort, notify
+from renalmap.dashboard.web.uploads import LARGEST_UPLOAD
+from renalmap.library.runtime import Runtime
+from renalmap.library.store.catalogue import DEMO, cohort_names
+from renalmap.library.store.signatures import signature_names
+
+PAGES: dict[str, tuple[str, ModuleType]] = {
+    "/data": ("Data", data_page),
+    "/map": ("Map", map_page),
+    "/consensus": ("Consensus", consensus),
+    "/markers": ("Markers", markers),
+    "/signature": ("Signature", signature),
+    "/pathways": ("Pathways", pathways),
+    "/subtypes": ("Subtypes", subtypes),
+    "/new-sample": ("New sample", case_page),
+    "/report": ("Report", report),
+}
+HOME_PAGE = "/map"
+
+THREADS = 64  # each section that a viewer is waiting for holds one
+
+
+class _Sidebar(Settings):
+    selection: Selection
+    cohort: str = Field(DEMO, title="Cohort")
+
+
+def sidebar(titles: dict[str, str], path: str, query: Query) -> list[Any]:
+    links = [
+        html.A(title, href=address, className="page-link-item" + (" current" if address == path else ""))
+        for address, title in titles.items()
+    ]
+    controls = Controls(_Sidebar, query)
+    return [
+        html.Div([html.Img(src="/assets/logo.svg", alt=""), "RenalMap"], className="brand"),
+        html.Nav(links),
+        html.Div([controls.choice("cohort", cohort_names()), *_selection(controls)], className="selection"),
+    ]
+
+
+def _selection(controls: Controls) -> list[Any]:
+    try:
+        cohort = current_cohort(controls.query)
+    except UserError:
+        return []  # the page says what is wrong
+    size = f"{len(cohort.samples) - len(cohort.excluded):,} samples, {len(cohort.genes):,} genes"
+    badge = html.Span("Simulated", className="simulated") if cohort.simulated else None
+    gene_sets = {"all": "All genes"} | {
+        name: "COGS" if name == "cogs" else name for name in signature_names()
+    }
+    return [
+        html.P([size, badge], className="cohort-size"),
+        controls.choices("classes", cohort.classes) if cohort.classes else None,
+        controls.choices("studies", list(cohort.studies)) if len(cohort.studies) > 1 else None,
+        controls.choice("genes", gene_sets),
+        controls.switch("preset", on="paper", off="default"),
+    ]
+
+
+def create_app(jobs: Jobs, token: str | None = None) -> Dash:
+    app = Dash(
+        "renalmap",
+        title="RenalMap",
+        update_title="",
+        assets_folder=str(Path(__file__).parents[2] / "assets"),
+        assets_path_ignore=["vendor"],
+        external_stylesheets=["/assets/vendor/bootstrap.min.css"],
+        meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        suppress_callback_exceptions=True,
+        on_error=lambda error: notify(message_for(error), is_problem=True),
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
+        "{%favicon%}", '<link rel="icon" href="/assets/logo.svg">'
+    )
+    app.layout = _frame()
+    attach_jobs(app.server, jobs)
+    access.guard(app.server, token)
+    app.server.before_request(_complete_address)
+    app.server.register_error_handler(Exception, _failure_response)
+    uploads.register(app.server)
+    exports.register(app.server)
+    _register_frame(app)
+    for part in (lasso, export_dialog, *(module for _, module in PAGES.values())):
+        part.register(app)
+    return app
+
+
+def _frame() -> html.Div:
+    tools = [
+        html.Button("Copy link", className="copy-link"),
+        html.Button(
+            "Clean view", id="clean-view", title="Hide the controls for a screenshot; Esc brings them back"
+        ),
+    ]
+    stores = ("viewer", "query", "dragged", "page-address", "sidebar-address", "instruction", "notice")
+    return html.Div(
+        [
+            html.Aside(id="sidebar"),
+            html.Main([html.Div(tools, className="page-tools"), html.Div(id="page")]),
+            lasso.layout(),
+            export_dialog.layout(),
+            *(dcc.Store(id=name) for name in stores),
+        ],
+        id="frame",
+    )
+
+
+def _failure_response(error: Exception) -> ResponseReturnValue:
+    """Flask would log the exception's text, which can quote a patient's data."""
+    if isinstance(error, HTTPException):
+        return error
+    return message_for(error), 409 if explain(error) else 500, {"Content-Type": "text/plain; charset=utf-8"}
+
+
+def _complete_address() -> ResponseReturnValue | None:
+    """Every page's address names its cohort, so that a link always shows the same thing."""
+    if request.path == "/" or (request.path in PAGES and "cohort" not in request.args):
+        query = {"cohort": cohort_names()[0]} | request.args.to_dict(flat=False)
+        return redirect(
+            f"{request.path if request.path in PAGES else HOME_PAGE}?{urlencode(query, doseq=True)}"
+        )
+    return None
+
+
+def _register_frame(app: Dash) -> None:
+    def in_browser(function: str, *dependencies: Input, initially: bool = False) -> None:
+        app.clientside_callback(
+            ClientsideFunction("renalmap", function), *dependencies, prevent_initial_call=not initially
+        )
+
+    in_browser("start", Input("frame", "id"), initially=True)
+    in_browser("obey", Input("instruction", "data"))
+    in_browser("showNotice", Input("notice", "data"))
+    in_browser("controlChanged", Input({"setting": ALL}, "value"), Input({"slider": ALL}, "value"))
+    in_browser("showPreview", Input("export-printed", "data"))
+    in_browser("sliderDragged", Input({"slider": ALL}, "drag_value"))
+
+    @app.callback(Output("sidebar", "children"), Input("sidebar-address", "data"), prevent_initial_call=True)
+    def draw_sidebar(address: dict[str, Any]) -> list[Any]:
+        return sidebar({path: title for path, (title, _) in PAGES.items()}, address["path"], address["query"])
+
+    @app.callback(Output("page", "children"), Input("page-address", "data"), prevent_initial_call=True)
+    def draw_page(address: dict[str, Any]) -> Any:
+        if address["path"] not in PAGES:
+            return page("No such page", "Choose a page on the left.")
+        title, module = PAGES[address["path"]]
+        try:
+            # A new key makes React build the page anew instead of reusing the last one's controls.
+            return html.Div(module.layout(address["query"]), key=address["nonce"])
+        except Exception as error:
+            return page(title, "", problem(message_for(error)))
+
+
+def run_server(
+    listener: socket.socket, token: str | None, workers: int | None, scheduler: str | None
+) -> None:
+    jobs = Jobs(Runtime(workers, scheduler))
+    app = create_app(jobs, token)
+    start_warm_up(jobs)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # Bodies above the overflow sizes would pass through temporary files, and a case must stay off the disk.
+    in_memory = LARGEST_UPLOAD + 2**20
+    waitress.serve(
+        app.server,
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=500,
+        max_request_body_size=in_memory,
+        inbuf_overflow=in_memory,
+        outbuf_overflow=in_memory,
+        _quiet=True,
+    )

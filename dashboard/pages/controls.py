@@ -1,0 +1,217 @@
+"""The controls that several pages share."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from renalmap.analysis.cohort.labels import canonical_label
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.markers.design import covariate_columns
+from renalmap.analysis.markers.settings import REST, ContrastSettings
+from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.selection.subset import match_names
+from renalmap.analysis.wording import count
+from renalmap.analysis.work import Work
+from renalmap.components.captions import METRIC_NAMES
+from renalmap.components.controls import Controls, Query
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import current_cohort, navigate, notify, read_settings, update_query
+from renalmap.library.store.signatures import save_signature
+
+GENE_COUNTS = (5, 10, 15, 20, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, "all")
+
+FEWEST_DBU_GROUPS_OFFERED = 4
+
+
+def shape_sliders(controls: Controls) -> list[Any]:
+    return [
+        controls.slider("n_neighbors"),
+        controls.slider("min_dist", step=0.01),
+        controls.slider("gene_count", GENE_COUNTS),
+    ]
+
+
+def metric_choice(controls: Controls) -> Any:
+    return controls.choice("metric", METRIC_NAMES)
+
+
+def correction_controls(controls: Controls, cohort: Cohort, auto: str = "Nearest neighbours") -> list[Any]:
+    if len(cohort.studies) < 2:
+        return []
+    corrections = {
+        "auto": auto,
+        "labels": "ComBat with labels",
+        "blind": "Blind ComBat",
+        "none": "None",
+    }
+    studies = {"": "None"} | {name: name for name in cohort.studies}
+    return [controls.choice("correction", corrections), controls.choice("reference_study", studies)]
+
+
+def computing_controls(controls: Controls, cohort: Cohort) -> list[Any]:
+    engines = {"auto": "Auto", "numba": "RenalMap's kernel", "umap-learn": "umap-learn"}
+    return [*correction_controls(controls, cohort), controls.choice("engine", engines), controls.text("seed")]
+
+
+@dataclass(frozen=True)
+class GroupChooser:
+    """Two menus and a swap button for the one setting `groups`."""
+
+    id: str
+
+    def layout(self, query: Query) -> html.Div:
+        cohort = current_cohort(query)
+        pair = _pair(cohort, query)
+        options = [{"value": name, "label": label} for name, label in _options(cohort, pair).items()]
+        a, b = (
+            dcc.Dropdown(options, name, id=f"{self.id}-{side}", clearable=False, searchable=len(options) > 12)
+            for side, name in zip("ab", pair, strict=True)
+        )
+        swap = html.Button(
+            "⇄", id=f"{self.id}-swap", title="Swap the groups", className="btn btn-sm btn-light"
+        )
+        return html.Div(
+            [
+                html.Div("Compare", className="control-label"),
+                html.Div([a, swap, b], className="group-pair"),
+                html.Small("Classes, saved lassos or DBU groups. Up means higher in the first."),
+            ],
+            className="control group-chooser",
+        )
+
+    def register(self, app: Dash) -> None:
+        menus = [(f"{self.id}-{side}", "value") for side in "ab"]
+
+        @app.callback(
+            [Output(*menu) for menu in menus],
+            *(Input(*menu) for menu in menus),
+            Input(f"{self.id}-swap", "n_clicks"),
+            Input("query", "data"),
+            prevent_initial_call=True,
+        )
+        def follow(a: str | None, b: str | None, _swaps: int, query: Query) -> list[Any]:
+            before = _pair(current_cohort(query), query)
+            if ctx.triggered_id == "query":
+                return [no_update] * 2 if (a, b) == before else list(before)
+            # Choosing the group that is on the other side already can only mean a swap.
+            pair = before[::-1] if a == b or ctx.triggered_id == f"{self.id}-swap" else (a, b)
+            if None not in pair:
+                update_query(groups=pair)
+            return list(pair)
+
+
+def model_controls(controls: Controls) -> list[Any]:
+    """What else decides the test, for a page's folded settings."""
+    columns = covariate_columns(current_cohort(controls.query))
+    return [
+        controls.choices("covariates", columns, placeholder="None") if columns else None,
+        controls.choice(
+            "correction",
+            {
+                "auto": "Study in the model",
+                "labels": "ComBat with labels",
+                "blind": "Blind ComBat",
+                "none": "None",
+            },
+        ),
+        controls.choice("trend"),
+        controls.choice("repeats"),
+        controls.choice("other_classes"),
+    ]
+
+
+def _pair(cohort: Cohort, query: Query) -> tuple[str | None, str | None]:
+    """The groups in the address, or those that an analysis would choose."""
+    with suppress(UserError, ValueError):  # the page's results say what is wrong
+        settings = read_settings(ContrastSettings, query)
+        work = current_jobs().runtime.work()
+        groups = settings.groups or remembered_plan(Inputs(cohort), settings, work).design.groups
+        first, second, *_ = *_as_offered(groups, cohort), REST
+        return first, second
+    return next(iter(cohort.classes), None), REST
+
+
+def _as_offered(groups: Sequence[str], cohort: Cohort) -> Sequence[str]:
+    """A typed address may spell them as the command line allows."""
+    with suppress(UserError):
+        return match_names(groups, list(_options(cohort, ())), "group", canonical_label)
+    return groups
+
+
+def _options(cohort: Cohort, pair: Sequence[str | None]) -> dict[str, str]:
+    dbu_groups = [
+        f"DBU{number + 1}" for number in range(max(FEWEST_DBU_GROUPS_OFFERED, len(cohort.classes) + 1))
+    ]
+    options = {name: name for name in cohort.classes} | {REST: "All the rest"}
+    options |= {name: f"{name} (lasso)" for name in cohort.lassos}
+    return options | {name: name for name in [*dbu_groups, *pair] if name and name not in options}
+
+
+@dataclass(frozen=True)
+class SignatureSaver:
+    id: str
+    signature: Callable[[Query, Work], Signature]  # the one on the page
+
+    def layout(self) -> list[dbc.Input | html.Button]:
+        return [
+            dbc.Input(id=f"{self.id}-name", placeholder="Name", size="sm"),
+            html.Button("Save as a gene set", id=f"{self.id}-save", className="btn btn-sm btn-primary"),
+        ]
+
+    def register(self, app: Dash) -> None:
+        @app.callback(
+            Input(f"{self.id}-save", "n_clicks"),
+            Input(f"{self.id}-name", "n_submit"),
+            State(f"{self.id}-name", "value"),
+            State("query", "data"),
+            prevent_initial_call=True,
+        )
+        def save(_clicks: int, _submits: int, name: str | None, query: Query) -> None:
+            signature = self.signature(query, current_jobs().runtime.work()).named(name or "")
+            save_signature(signature)
+            notify(f"Saved {count(len(signature.genes), 'gene')} as '{signature.name}', under Gene set.")
+            update_query()
+
+
+@dataclass(frozen=True)
+class Deleter:
+    """A button that shows while a setting names something saved."""
+
+    id: str
+    setting: str
+    saved_names: Callable[[], list[str]]
+    delete: Callable[[str], None]
+
+    def layout(self) -> html.Div:
+        button = html.Button(id=f"{self.id}-button", className="btn btn-sm btn-light")
+        return html.Div(dcc.ConfirmDialogProvider(button, id=f"{self.id}-ask"), id=self.id, hidden=True)
+
+    def register(self, app: Dash) -> None:
+        @app.callback(
+            Output(self.id, "hidden"),
+            Output(f"{self.id}-button", "children"),
+            Output(f"{self.id}-ask", "message"),
+            Input("query", "data"),
+        )
+        def offer(query: Query) -> tuple[bool, str, str]:
+            name = self._chosen(query)
+            return not name, f"Delete {name}", f"Delete '{name}'? This cannot be undone."
+
+        @app.callback(
+            Input(f"{self.id}-ask", "submit_n_clicks"), State("query", "data"), prevent_initial_call=True
+        )
+        def delete(clicks: int | None, query: Query) -> None:
+            if clicks and (name := self._chosen(query)):
+                self.delete(name)
+                navigate(None, **{self.setting: None})
+
+    def _chosen(self, query: Query) -> str:
+        asked = str(query.get(self.setting, "")).casefold()
+        return next((name for name in self.saved_names() if name.casefold() == asked), "")

@@ -1,0 +1,247 @@
+"""The chapters of a report, in the order of the papers' figures, and the document that they make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.genes.signature import Signature
+from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.pathways.gene_sets import measured_sets
+from renalmap.analysis.reproduction.papers import PAPERS, refuse_simulated
+from renalmap.analysis.reproduction.rows import attempt
+from renalmap.analysis.selection.subset import chosen_genes, reference_study
+from renalmap.analysis.signature.cogs import cogs
+from renalmap.analysis.wording import count, listing
+from renalmap.analysis.work import Progress, Work
+from renalmap.components.report import groups, pathways, signature, subtypes
+from renalmap.components.report.document import Chapter, Division, Document, Finding
+from renalmap.library.analyses.markers import EVERY_GENE, ONE_GENE
+from renalmap.library.analyses.pathways import ENRICHMENT, GENE_LIST
+from renalmap.library.analyses.report.comparison import compare
+from renalmap.library.analyses.report.steps import Analyses
+from renalmap.library.analyses.signature import ACCURACY, CLUSTERS, FUNNEL
+from renalmap.library.command_line import command_line
+from renalmap.library.options import ReportOptions
+from renalmap.library.versions import environment
+
+# By part: each step's title, its place in the paper, and why it will be left out if that is plain already.
+Preview = dict[str, list[tuple[str, str, str]]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    in_paper: str
+    find: Callable[[], Finding]
+    check: Callable[[], object] = lambda: None  # quick; raises UserError if the step is bound to fail
+    is_comparison: bool = False
+
+
+def outline(run: Analyses) -> dict[str, list[Entry]]:
+    """By the title of each part."""
+    paper, parts = run.options.paper, {}
+    if paper:
+        parts["The comparison"] = [
+            Entry("Published beside ours", "Results", partial(compare, run), is_comparison=True)
+        ]
+    parts["The cohort"] = [
+        Entry("Samples", "Table 1", lambda: groups.samples(run.cohort, run.selected, run.others))
+    ]
+    if paper != "subtypes":
+        parts["Groups and signature, after the 2022 paper"] = [
+            *_unsupervised_steps(run),
+            *_signature_steps(run),
+            *_pathway_steps(run),
+            *_validation_steps(run),
+        ]
+    if paper != "cogs":
+        parts["The subtype tree, after the 2011 paper"] = _subtype_steps(run)
+    return parts
+
+
+def _unsupervised_steps(run: Analyses) -> list[Entry]:
+    return [
+        Entry("Batch correction", "Figure 2", lambda: groups.correction(run.projections(), run.cohort)),
+        Entry("Map", "Figure 3A", lambda: groups.maps(run.maps())),
+        Entry("Grid search", "Figure 3B, C", lambda: groups.grid(run.grid()), run.check_size),
+        Entry(
+            "Consensus",
+            "Figure 3D–F",
+            lambda: groups.consensus(run.dbu(), run.options.dbu.asked),
+            run.check_size,
+        ),
+    ]
+
+
+def _signature_steps(run: Analyses) -> list[Entry]:
+    def markers() -> Finding:
+        options = run.options.markers
+        return signature.markers(run.step(EVERY_GENE, options), run.step(ONE_GENE, options), run.cohort)
+
+    def funnel() -> Finding:
+        options = run.options.signature
+        return signature.funnel(run.step(FUNNEL, options), run.step(ACCURACY, options))
+
+    return [
+        Entry("Markers", "Figure S1", markers, run.groups),
+        Entry("Signature", "Table 2, Figure S3", funnel, run.groups),
+        *_trials(run, run.cohort, "Figure 4", own_signature=True),
+    ]
+
+
+def _pathway_steps(run: Analyses) -> list[Entry]:
+    options = run.options.pathways
+
+    def check_sets() -> None:
+        measured_sets(run.cohort.genes, run.inputs.gene_sets, options.listed.sets)
+
+    def check() -> None:
+        check_sets()
+        run.groups()
+
+    def check_second() -> None:
+        check()
+        if len(run.selected.classes) < 3 and not options.both.second_groups:
+            raise UserError("A second contrast needs a third class, such as normal kidney.")
+
+    pasted = Entry(
+        "Pathways in your list", "", lambda: pathways.gene_list(run.step(GENE_LIST, options)), check_sets
+    )
+    return [
+        Entry("Pathways", "Figure S4", lambda: pathways.enrichment(run.step(ENRICHMENT, options)), check),
+        Entry(
+            "Pathways of two contrasts", "Figure 5", lambda: pathways.both(run.side_by_side()), check_second
+        ),
+        *([pasted] if options.listed.gene_list.strip() else []),
+    ]
+
+
+def _validation_steps(run: Analyses) -> list[Entry]:
+    def unasked() -> Finding:
+        raise UserError("No other cohort was chosen to validate in.")
+
+    # A comparison with the paper is about the paper's own genes.
+    steps = [
+        step
+        for other in run.others
+        for step in _trials(run, other, "Figure 6", own_signature=not run.options.paper)
+    ]
+    return steps or [Entry("Validation in another cohort", "Figure 6", unasked, unasked)]
+
+
+def _trials(run: Analyses, tried: Cohort, in_paper: str, *, own_signature: bool) -> list[Entry]:
+    def find(on_cogs: bool) -> Finding:
+        result = run.validation(ACCURACY, tried, on_cogs=on_cogs).result
+        accuracy = result.headline if on_cogs or tried is not run.cohort else None
+        clustered = attempt(partial(run.validation, CLUSTERS, tried, on_cogs=on_cogs))
+        voted = attempt(partial(run.votes, tried, on_cogs=on_cogs))
+        return signature.trial(accuracy, clustered, voted, tried, result.name)
+
+    def check_own() -> None:
+        run.groups()
+        chosen_genes(tried, Signature(name=run.cohort.name, genes=tuple(run.cohort.genes.tolist())))
+
+    own = Entry(f"The signature in {tried.name}", in_paper, partial(find, False), check_own)
+    published = Entry(
+        f"Published COGS in {tried.name}", in_paper, partial(find, True), partial(chosen_genes, tried, cogs())
+    )
+    return [own, published] if own_signature and run.inputs.signature != cogs() else [published]
+
+
+def _subtype_steps(run: Analyses) -> list[Entry]:
+    def check() -> None:
+        if len(run.selected.classes) < 2:
+            raise UserError("The tree needs samples of two labelled classes. Label them on the Data page.")
+
+    tree, predictor = cache(run.tree), run.options.subtypes.view.predictor
+
+    return [
+        Entry(
+            "Studies before any tree",
+            "Figures 1, 2A",
+            lambda: subtypes.studies(tree()),
+            check,
+        ),
+        Entry("The tree", "Figure 2B, Table S1", lambda: subtypes.tree(tree()), check),
+        Entry("Accuracy of the tree", "Tables 2, 3", lambda: subtypes.accuracy(tree(), predictor), check),
+    ]
+
+
+def write_document(inputs: Inputs, settings: ReportOptions, work: Work) -> Document:
+    current = ""
+
+    def show(progress: Progress) -> None:
+        work.on_progress(replace(progress, stage=f"{current}: {progress.stage}"))
+
+    run = _checked(Analyses(inputs, settings, replace(work, on_progress=show, on_draft=None)))
+    parts = outline(run)
+    # The comparison stands first, but is made last, from the results of the other steps.
+    steps = sorted((step for part in parts.values() for step in part), key=lambda step: step.is_comparison)
+    chapters = {}
+    for done, step in enumerate(steps):
+        current = f"{done + 1}/{len(steps)} {step.title}"
+        work.report(current, done, len(steps))
+        chapters[step] = Chapter(step.title, step.in_paper, _finding(step))
+    return _document(
+        run, [Division(title, [chapters[step] for step in part]) for title, part in parts.items()]
+    )
+
+
+def preview(inputs: Inputs, settings: ReportOptions, work: Work) -> Preview:
+    def line(step: Entry) -> tuple[str, str, str]:
+        outcome = attempt(step.check)
+        return step.title, step.in_paper, str(outcome) if isinstance(outcome, UserError) else ""
+
+    parts = outline(_checked(Analyses(inputs, settings, work)))
+    return {title: list(map(line, steps)) for title, steps in parts.items()}
+
+
+def _checked(run: Analyses) -> Analyses:
+    """A mistyped name is the user's to correct, not a step that the cohort cannot support."""
+    options, contrast = run.options, run.options.contrast
+    chosen_genes(run.selected, run.inputs.signature)
+    reference_study(run.cohort, contrast.selection)
+    if options.paper:
+        refuse_simulated(run.inputs, PAPERS[options.paper])
+    elif contrast.groups or contrast.covariates:
+        run.groups()
+    return run
+
+
+def _finding(step: Entry) -> Finding | str:
+    try:
+        step.check()
+        return step.find()
+    except UserError as obstacle:
+        return str(obstacle)
+
+
+def _document(run: Analyses, parts: list[Division]) -> Document:
+    settings, selected = run.options, run.selected
+    papers = [PAPERS[settings.paper]] if settings.paper else list(PAPERS.values())
+    size = f"{count(len(selected.samples), 'sample')} from {count(len(selected.studies), 'study', 'studies')}"
+    genes = f", on the genes of {run.inputs.signature.name}" if run.inputs.signature else ""
+    tested = f", with {listing(other.name for other in run.others)} for validation" if run.others else ""
+    return Document(
+        title=f"{papers[0].name.capitalize()} beside {run.cohort.name}"
+        if settings.paper
+        else f"Gene expression in {run.cohort.name}",
+        subtitle=size + genes + tested,
+        simulated=run.inputs.simulated,
+        parts=parts,
+        command=command_line("report", run.cohort.name, settings),
+        software=_software(),
+        references=[f"{paper.title}. {paper.citation}. doi:{paper.doi}" for paper in papers],
+    )
+
+
+def _software() -> str:
+    machine: dict[str, Any] = environment()
+    versions = dict(machine["versions"])
+    return (
+        f"RenalMap {versions.pop('renalmap')} (analysis code {machine['algorithm']}) on {machine['processor']}, "
+        f"with {listing((f'{name} {version}' for name, version in versions.items()), len(versions))}."
+    )

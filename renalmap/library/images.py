@@ -1,0 +1,108 @@
+"""Figure files made without a viewer's browser."""
+
+import asyncio
+import base64
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from io import BytesIO
+from typing import Any
+
+import plotly.io as pio
+from PIL import Image
+
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.wording import listing
+from renalmap.components.outputs import Chart
+from renalmap.components.print_options import PrintOptions
+from renalmap.components.printing import Printed, for_print, points_called
+from renalmap.components.theme import GRAPH_CONFIG
+from renalmap.library.tables import tsv_bytes
+
+HEATMAP_PIXELS = 2000
+_EMBEDDED_PNG = re.compile(rb'(?<=href="data:image/png;base64,)[^"]+')
+_SIZE = re.compile(rb'width="[\d.]+" height="[\d.]+"')
+
+NO_CHROME = (
+    "This needs Chrome or Chromium on the computer that runs RenalMap. Install one, or run `kaleido_get_chrome`; "
+    "BROWSER_PATH names one in an unusual place. HTML figures, and the dashboard's SVG and PNG, need none."
+)
+
+
+def finish(drawn: bytes, format: str, printed: Printed) -> bytes:
+    if format == "png":
+        return _png_bytes(Image.open(BytesIO(drawn), formats=["PNG"]).convert("RGB"), dpi=(printed.dpi,) * 2)
+    size = f'width="{printed.width_mm:g}mm" height="{printed.height_mm:g}mm"'.encode()
+    return _EMBEDDED_PNG.sub(_enlarged, _SIZE.sub(size, drawn, count=1))
+
+
+def _enlarged(embedded: re.Match[bytes]) -> bytes:
+    """A heatmap has one pixel a cell, which many viewers smear. Whole blocks of pixels stay sharp in all."""
+    cells = Image.open(BytesIO(base64.b64decode(embedded[0])), formats=["PNG"])
+    width, height = (side * min(math.ceil(HEATMAP_PIXELS / side), 128) for side in cells.size)
+    return base64.b64encode(_png_bytes(cells.resize((width, height), Image.Resampling.NEAREST)))
+
+
+def _png_bytes(image: Image.Image, **details: object) -> bytes:
+    stream = BytesIO()
+    image.save(stream, "png", **details)
+    return stream.getvalue()
+
+
+def figure_files(
+    charts: Mapping[str, Chart], format: str, options: PrintOptions
+) -> tuple[dict[str, bytes], list[str]]:
+    """Each figure, its plotted data and all the captions; and a warning for each label that is missing."""
+    printed = {f"{name}.{format}": for_print(chart, options) for name, chart in charts.items()}
+    captions = "".join(f"{name}.{format}\n{chart.exported_caption}\n\n" for name, chart in charts.items())
+    files = {
+        **dict(zip(printed, render_images(list(printed.values()), format), strict=True)),
+        **{f"figure-data/{name}.tsv": tsv_bytes(chart.data) for name, chart in charts.items()},
+        "captions.txt": captions.encode(),
+    }
+    warnings = [f"{file}: {each.warning}" for file, each in printed.items() if each.warning]
+    return files, warnings + _unknown_names(charts.values(), options.label_points)
+
+
+def _unknown_names(charts: Iterable[Chart], names: tuple[str, ...]) -> list[str]:
+    found = {name.casefold() for chart in charts for name in points_called(chart, names).index}
+    unknown = [f"'{name}'" for name in names if name.strip().casefold() not in found]
+    return [f"No figure has a point called {listing(unknown)} to label."] if unknown else []
+
+
+def render_images(printed: Sequence[Printed], format: str) -> list[bytes]:
+    if format == "html":
+        return [pio.to_html(each.figure, config=GRAPH_CONFIG, validate=False).encode() for each in printed]
+    return asyncio.run(_draw_in_chrome(printed, format))
+
+
+async def _draw_in_chrome(printed: Sequence[Printed], format: str) -> list[bytes]:
+    from kaleido import Kaleido
+    from kaleido.errors import ChromeNotFoundError
+
+    try:
+        # MathJax would be fetched from a CDN.
+        async with Kaleido(mathjax=False) as chrome:
+            return [await _draw(chrome, each, format) for each in printed]
+    except ChromeNotFoundError:
+        raise UserError(NO_CHROME) from None
+
+
+async def _draw(chrome: Any, printed: Printed, format: str) -> bytes:
+    layout = printed.figure["layout"]
+    options = {"format": "svg", "width": layout["width"], "height": layout["height"], "scale": 1}
+    if format == "png":
+        options |= {"format": "png", "scale": printed.png_scale}
+    image = finish(await chrome.calc_fig(printed.figure, options), options["format"], printed)
+    return await _as_pdf(chrome, image, printed) if format == "pdf" else image
+
+
+async def _as_pdf(chrome: Any, svg: bytes, printed: Printed) -> bytes:
+    """Printed from the finished SVG: kaleido's own PDF has neither the true size nor the sharp heatmaps."""
+    size = f"{printed.width_mm}mm {printed.height_mm}mm"
+    page = f"<style>@page{{size:{size};margin:0}}body{{margin:0}}body>svg{{position:fixed}}</style>{svg.decode()}"
+    tab = await chrome.create_tab("about:blank")
+    await tab.send_command("Page.setDocumentContent", {"frameId": tab.target_id, "html": page})
+    reply = await tab.send_command("Page.printToPDF", {"preferCSSPageSize": True, "pageRanges": "1"})
+    await chrome.close_tab(tab)
+    return base64.b64decode(reply["result"]["data"])
