@@ -1,10 +1,14 @@
 """What all settings share. Settings modules import nothing heavy, so the command line starts at once."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 from pydantic.fields import FieldInfo
+
+from renalmap.analysis.errors import UserError
 
 LARGE_COHORT = 500  # samples; above this an ensemble of maps runs only when asked for
 
@@ -137,3 +141,21 @@ class Selection(Settings):
 
 Scale = Literal["log2", "linear", "counts", "nanostring", "ratio"]
 IdKind = Literal["symbol", "entrez", "ensembl", "other"]
+
+
+def explain_invalid(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if not first["loc"]:
+        return first["msg"].removeprefix("Value error, ")
+    # A setting that takes a number or a keyword fails once for each.
+    same_setting = (problem for problem in error.errors() if problem["loc"][0] == first["loc"][0])
+    rules = ", or ".join(problem["msg"].removeprefix("Input should ") for problem in same_setting)
+    return f"{first['loc'][0]} cannot be '{first['input']}'. It should {rules}."
+
+
+@contextmanager
+def as_user_error() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise UserError(explain_invalid(error)) from None

@@ -7,7 +7,8 @@ from concurrent.futures import BrokenExecutor
 
 from pydantic import ValidationError
 
-from renalmap.analysis.errors import UserError, explain_invalid
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.settings import explain_invalid
 
 log = logging.getLogger(__name__)
 

@@ -30,7 +30,6 @@ from renalmap.analysis.embedding.settings import UmapSettings
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import chose_genes, chosen_genes, chosen_samples, selection_caveats
-from renalmap.analysis.settings import Selection
 from renalmap.analysis.statistics.folds import stratified_folds
 from renalmap.analysis.statistics.ranks import percentiles
 from renalmap.analysis.wording import count, listing
@@ -220,9 +219,8 @@ def _cross_validate(training: Training, specimens: Integers, work: Work) -> tupl
 
 
 def _draw_map(inputs: Inputs, cohort: Cohort, settings: ReferenceSettings, work: Work) -> pd.DataFrame:
-    selection = {field: getattr(settings, field) for field in Selection.model_fields}
     # Points that do not hide each other, so that a new sample's neighbours can be seen.
-    layout = UmapSettings(**selection, gene_choice="variable", min_dist=0.5)
+    layout = UmapSettings.of(**settings.selection.flat(), gene_choice="variable", min_dist=0.5)
     points = run_map(replace(inputs, cohort=cohort), layout, work).samples[["x", "y"]]
     # Pages and reports are wider than they are tall.
     return (

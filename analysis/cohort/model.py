@@ -80,13 +80,12 @@ class Cohort:
         return AnnData(self.values.T.copy(), sheet, pd.DataFrame(index=self.genes.astype(object)))
 
     def as_edited(self) -> Self:
-        """Its own copy of the sheet as that is now, which a notebook may have changed in place."""
+        """With a fresh fingerprint and its own copy of the sheet, which a notebook may change in place."""
         edited = replace(self, samples=self.samples.astype(object).fillna("").astype(str))
         if set(edited.sample_studies) != set(self.studies) or len(edited.samples) != self.values.shape[1]:
             raise UserError(
                 f"The studies or samples of {self.name} were changed. Make it again from the new sheet."
             )
-        vars(edited)["data_hash"] = self.data_hash  # slow, and unchanged
         return edited
 
     @property

@@ -1,7 +1,7 @@
 """The commands that run an analysis on a cohort. Each takes its options from its model."""
 
+import inspect
 from collections.abc import Callable
-from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -50,7 +50,7 @@ def __getattr__(name: str) -> Callable[..., None]:
         _run(name, cohort, given(options), output, computing, save, overwrite)
 
     flags = OPTIONS[name].flat_model()
-    own = dict(signature(command).parameters)
+    own = dict(inspect.signature(command).parameters)
     own["options"] = own["options"].replace(annotation=Annotated[flags, FLAT], default=flags())
     if name == "report":
         own["cohort"] = own["cohort"].replace(annotation=Annotated[str | None, Parameter(help=_PAPERS_OWN)])
@@ -60,7 +60,7 @@ def __getattr__(name: str) -> Callable[..., None]:
         own["save"] = own["save"].replace(annotation=Annotated[str | None, Parameter(help=SAVES[name])])
     else:
         del own["save"], own["overwrite"]
-    command.__signature__ = signature(command).replace(parameters=list(own.values()))  # type: ignore[attr-defined]
+    command.__signature__ = inspect.signature(command).replace(parameters=list(own.values()))  # type: ignore[attr-defined]
     command.__annotations__ = {name: parameter.annotation for name, parameter in own.items()}
     return command
 

@@ -13,7 +13,7 @@ from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.reading.choices import choices_by_file
-from renalmap.analysis.settings import Correction, Selection, Settings
+from renalmap.analysis.settings import Correction, Selection, Settings, as_user_error
 from renalmap.analysis.work import Work
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.keywords import read_keywords, takes_options
@@ -63,7 +63,8 @@ def cohort(
     sources = _sources(values, layer)
     overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
     overrides |= {"set_aside": set_aside, "keep": keep, "part": part}
-    choices = choices_by_file(overrides, [source for source in sources if isinstance(source, Path)])
+    with as_user_error():
+        choices = choices_by_file(overrides, [source for source in sources if isinstance(source, Path)])
     sheet = samples if samples is None or isinstance(samples, pd.DataFrame) else Path(samples)
     return import_cohort(name, sources, sheet=sheet, label=label, platform=_paths(platform), choices=choices)
 
@@ -75,7 +76,7 @@ def load(name: str) -> Cohort:
     (15875, 173)
     """
     stored = cohorts.load_cohort(name, keep_demo=False)
-    return replace(stored, samples=stored.samples.copy())
+    return replace(stored, samples=stored.samples.copy(), values=stored.values.copy())
 
 
 def save(cohort: Cohort, name: str | None = None, *, overwrite: bool = False) -> None:
@@ -83,7 +84,7 @@ def save(cohort: Cohort, name: str | None = None, *, overwrite: bool = False) ->
 
     >>> renalmap.save(renalmap.load("demo"), "copy")
     """
-    cohorts.save_cohort(replace(cohort, name=name or cohort.name), overwrite=overwrite)
+    cohorts.save_cohort(replace(cohort.as_edited(), name=name or cohort.name), overwrite=overwrite)
 
 
 def download(name: str, *merge_with: str) -> Cohort:
@@ -119,10 +120,9 @@ def export(
     """
     from renalmap.library.analyses.export import outputs
 
-    inputs, selection = (
-        Inputs(_at_hand(cohort)),
-        Selection(correction=correction, reference_study=reference_study),
-    )
+    with as_user_error():
+        selection = Selection(correction=correction, reference_study=reference_study)
+    inputs = Inputs(_at_hand(cohort))
     with library_work() as work:
         return Result("export", outputs(inputs, selection, work, corrected=corrected), inputs)
 
@@ -295,7 +295,6 @@ def _run(
 
 
 def _at_hand(cohort: Cohort | str) -> Cohort:
-    """A cohort's sheet may have been edited since its fingerprint was taken, so that is taken afresh."""
     if isinstance(cohort, str):
         return cohorts.load_cohort(cohort, keep_demo=False)
     if not isinstance(cohort, Cohort):

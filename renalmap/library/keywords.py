@@ -8,12 +8,10 @@ from inspect import Parameter, cleandoc, signature
 from os import PathLike, fspath
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import ValidationError
-
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.errors import UserError, explain_invalid
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
-from renalmap.analysis.settings import Settings
+from renalmap.analysis.settings import Settings, as_user_error
 from renalmap.library.result import Result
 from renalmap.library.store.cohorts import load_cohort
 
@@ -106,10 +104,8 @@ def read_keywords(
     if "validate" in given:
         held["validate"] = _told_apart(home, given["validate"])
         given["validate"] = [cohort.name for cohort in held["validate"]]
-    try:
+    with as_user_error():
         return model.of(**given), held, computing
-    except ValidationError as error:
-        raise UserError(explain_invalid(error)) from None
 
 
 def _signature(genes: Result | Iterable[str]) -> Signature:

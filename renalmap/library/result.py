@@ -13,6 +13,7 @@ import orjson
 import pandas as pd
 
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.settings import as_user_error
 from renalmap.analysis.wording import listing
 from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.print_options import DOUBLE_COLUMN, FigureFormat, Output, PrintOptions
@@ -99,10 +100,9 @@ class Result:
     ) -> list[Path]:
         """Write the files that the command writes, run.json included. The keywords are its output options."""
         names = (label_points,) if isinstance(label_points, str) else tuple(label_points)
-        options = Output.model_validate(
-            {"out": folder, "figures": figures, "tables": tables}
-            | {"width": width, "height": height, "dpi": dpi, "label_points": names}
-        )
+        sizes = {"width": width, "height": height, "dpi": dpi, "label_points": names}
+        with as_user_error():
+            options = Output.model_validate({"out": folder, "figures": figures, "tables": tables, **sizes})
         written = write_tables(self, options)
         drawn, missing = write_figures(self, options)
         for warning in missing:

@@ -154,7 +154,7 @@ def test_the_recommended_reference_is_real_and_has_the_files_genes(reference):
 
 
 def test_the_papers_preset_changes_only_the_correction_of_the_map():
-    changed = ReferenceSettings(preset="paper").model_dump(exclude_defaults=True)
+    changed = dict(ReferenceSettings(preset="paper").flat().items() - ReferenceSettings().flat().items())
     assert changed == {"preset": "paper", "correction": "labels"}
 
 

@@ -63,10 +63,10 @@ def test_the_parts_of_a_result_tell_one_story(result):
     shares = np.column_stack([(result.assignments == group).mean(axis=0) for group in range(3)])
     np.testing.assert_allclose(result.votes, shares)
     [chosen] = result.sweep[result.sweep["chosen"]].itertuples()
-    assert (chosen.n_neighbors, chosen.eps) == (result.settings.n_neighbors, result.settings.eps)
+    assert (chosen.n_neighbors, chosen.eps) == (result.settings.umap.n_neighbors, result.settings.eps)
     for layout, assigned in zip(result.examples, result.assignments, strict=False):
         assert adjusted_rand_score(DBSCAN(chosen.eps).fit_predict(layout), assigned) > 0.9
-    first_map = run_map(INPUTS, result.settings, Work()).samples[["x", "y"]]
+    first_map = run_map(INPUTS, result.settings.umap, Work()).samples[["x", "y"]]
     np.testing.assert_allclose(result.examples[0], first_map, atol=1e-5)
 
 

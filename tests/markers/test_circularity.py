@@ -23,7 +23,7 @@ from renalmap.analysis.work import Work
 from renalmap.components.consensus.summary import key_figures
 from renalmap.components.signature.validation import cluster_figures
 from renalmap.library.store.cohorts import save_cohort
-from renalmap.library.store.home import data_folder
+from renalmap.library.store.home import data_folder, made
 from renalmap.library.store.signatures import load_signature, save_signature
 from tests.markers.cohorts import renamed, simulate
 
@@ -122,7 +122,7 @@ def test_a_signature_stored_with_names_alone_opens_whole_and_takes_its_values_fr
         "chosen_in": [],
         "directions_from": "",
     }
-    (data_folder("signatures") / "old.json").write_text(json.dumps(stored))
+    (made(data_folder("signatures")) / "old.json").write_text(json.dumps(stored))
     assert chose_genes(STRANGERS, load_signature("old")).all(), "with no values to go by, a name is a warning"
     save_cohort(TRAINING)
     signature = load_signature("old")

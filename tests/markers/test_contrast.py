@@ -151,7 +151,7 @@ def test_counts_get_the_trend_and_the_papers_preset_tests_all_of_combats_output(
     cohort = replace(simulate(MIXED), studies={"x": Study(scale="counts"), "y": Study()})
     assert markers(cohort, "A", "B").settings.trend == "on"
     paper = markers(cohort, "A", "B", preset="paper")
-    assert (paper.settings.trend, paper.settings.repeats, paper.settings.correction) == (
+    assert (paper.settings.trend, paper.settings.repeats, paper.settings.selection.correction) == (
         "off",
         "all",
         "labels",

@@ -28,7 +28,7 @@ LOPSIDED = {("A", "x"): 40, ("B", "x"): 2, ("A", "y"): 2, ("B", "y"): 40}
 
 
 def locked(cohort, settings=SETTINGS):
-    return locked_signature(Inputs(cohort), run_signature(Inputs(cohort), settings, Work()), Work())
+    return locked_signature(Inputs(cohort), run_signature(Inputs(cohort), settings.funnel, Work()), Work())
 
 
 @pytest.fixture(scope="module")
@@ -112,11 +112,13 @@ def test_ratios_are_called_by_a_rule_for_ratios_only(signature):
 
 def test_a_held_out_score_is_that_of_the_rule_locked_on_the_other_folds():
     inputs = Inputs(TRAINING)
-    held_out = fit_folds(inputs, remembered_plan(inputs, SETTINGS, Work()), 4, Work())[0].held_out
+    held_out = fit_folds(inputs, remembered_plan(inputs, SETTINGS.funnel.contrast, Work()), 4, Work())[
+        0
+    ].held_out
     rest = locked(TRAINING.take(samples=np.setdiff1d(np.arange(30), held_out)))
     alone = apply_signature(rest, TRAINING.take(samples=held_out)).calls["score"]
     np.testing.assert_allclose(
-        run_signature(inputs, SETTINGS, Work()).held_out.calls["score"][alone.index], alone, rtol=1e-4
+        run_signature(inputs, SETTINGS.funnel, Work()).held_out.calls["score"][alone.index], alone, rtol=1e-4
     )
 
 
@@ -141,7 +143,7 @@ def test_noise_with_study_shifts_has_no_accuracy_at_home_or_outside(cells, seed,
     noise = simulate(cells, study_effect=1, seed=seed + 5)
     uncorrected = OPEN.changed(correction="none")
     for settings in [uncorrected] + [OPEN] * (len(cells) > 2):
-        result = run_signature(Inputs(noise), settings, Work())
+        result = run_signature(Inputs(noise), settings.funnel, Work())
         assert result.held_out.unmeasured
         assert result.curve["accuracy"].isna().all()
     assert "stud" in apply_signature(signature, noise).unmeasured
@@ -149,6 +151,6 @@ def test_noise_with_study_shifts_has_no_accuracy_at_home_or_outside(cells, seed,
 
 def test_a_study_of_one_group_does_not_pad_the_held_out_figure():
     cohort = simulate({("A", "x"): 12, ("B", "x"): 12, ("B", "y"): 60}, study_effect=1)
-    held_out = run_signature(Inputs(cohort), OPEN, Work()).held_out
+    held_out = run_signature(Inputs(cohort), OPEN.funnel, Work()).held_out
     assert set(held_out.counted["study"]) == {"x"}
     assert held_out.figures["accuracy"] < 0.75

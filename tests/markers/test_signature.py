@@ -55,7 +55,7 @@ def test_shuffled_labels_are_called_at_chance_even_with_every_threshold_open(coh
 
 @pytest.mark.parametrize("correction", ["auto", "labels", "blind"])
 def test_a_fold_learns_nothing_from_the_labels_or_values_that_it_holds_out(cohort, correction):
-    plan = remembered_plan(Inputs(cohort), SignatureSettings(correction=correction), Work())
+    plan = remembered_plan(Inputs(cohort), SignatureSettings(correction=correction).contrast, Work())
     design, hidden, rows = plan.design, np.array([0, 15, 21, 39]), np.arange(300)
     values, sides, levels = cohort.values.copy(), design.sides.copy(), design.levels.copy()
     values[:, hidden], sides[hidden], levels[hidden] = 100, -sides[hidden], "other"

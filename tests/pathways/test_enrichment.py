@@ -140,8 +140,8 @@ def test_a_panel_and_a_cohort_of_probes_are_told_why_there_are_no_pathways(demo_
 
 def test_the_paper_ranked_by_fold_change_and_tested_genes():
     for model in (EnrichmentSettings, SideBySideSettings):
-        assert (model(preset="paper").rank_by, model(preset="paper").null) == ("log_fc", "genes")
-    assert GeneListSettings(preset="paper").null == "genes"
+        assert model(preset="paper").flat().items() >= {"rank_by": "log_fc", "null": "genes"}.items()
+    assert GeneListSettings(preset="paper").sets.null == "genes"
 
 
 def test_the_network_gathers_sets_that_share_their_leading_edge(demo_hallmark):

@@ -29,7 +29,7 @@ CASES = {
 
 def signed_p(cohort, members=SETS, **settings):
     settings = GeneSetSettings(**{"groups": ("A", "B"), **settings})
-    tests = rotation.sample_test(Inputs(cohort), settings, members, Work())
+    tests = rotation.sample_test(Inputs(cohort), settings.contrast, members, Work())
     return (np.sign(tests["t"]) * tests["p"]).to_numpy()
 
 

@@ -95,15 +95,19 @@ def test_cancelling_stops_the_report_instead_of_leaving_steps_out():
 
 def test_a_large_cohort_gets_its_ensembles_only_on_request():
     large = three_classes(per_class=170, genes=60)
-    assert "--ensembles" in left_out(large)["Consensus"]
+    assert "only on request" in left_out(large)["Consensus"]
     assert "Consensus" not in left_out(large, ReportOptions(ensembles=True))
 
 
 def test_the_preset_gives_each_paper_its_own_values():
-    settings = ReportOptions(preset="paper")
-    assert (settings.eps, settings.rank_by, settings.filter_studies) == (2, "log_fc", "all")
-    assert (settings.correction, settings.tree_correction) == ("labels", "none")
-    assert ReportOptions(preset="paper", correction="blind").tree_correction == "blind"
+    paper, blind = ReportOptions(preset="paper"), ReportOptions(preset="paper", correction="blind")
+    assert paper.flat().items() >= {"eps": 2, "rank_by": "log_fc", "filter_studies": "all"}.items()
+    assert (paper.contrast.selection.correction, paper.subtypes.tree.selection.correction) == (
+        "labels",
+        "none",
+    )
+    assert blind.subtypes.tree.selection.correction == "blind"
+    assert [ReportOptions(**each.flat()) for each in (paper, blind)] == [paper, blind]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_the_command_saves_all_node_signatures_or_none(cohorts, cli, tmp_path):
     command = ("subtypes", "training", "--out", tmp_path, "--folds", 2, "--save", "tree")
     cli(*command, "--node", 3)
     assert set(load_signature("tree-3").higher_in.values()) == {"chRCC", "RO"}
-    assert "Saved already: tree-3" in cli.fails(*command)
+    assert "tree-3 exists already" in cli.fails(*command)
     assert signature_names() == ["cogs", "tree-3"]
     cli(*command, "--overwrite")
     assert signature_names() == ["cogs", "tree-1", "tree-2", "tree-3"]

@@ -83,7 +83,7 @@ def test_the_preset_has_the_papers_values():
     paper = SubtypesSettings(preset="paper")
     assert (paper.filter_fold, paper.filter_share, paper.filter_studies) == (1.5, 0.2, "all")
     assert (paper.min_integrative, paper.max_pfp, paper.min_posterior) == (0.5, 0.001, 0.8)
-    assert (paper.correction, paper.sizes) == ("none", [50, 24, 10])
+    assert (paper.selection.correction, paper.sizes) == ("none", [50, 24, 10])
 
 
 @pytest.mark.parametrize(
