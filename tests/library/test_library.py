@@ -2,7 +2,6 @@ import json
 
 import anndata
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from scipy import sparse
@@ -10,6 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 import renalmap
+from renalmap.components.theme import TEMPLATE
 from tests.synthetic import three_classes
 
 COHORT = three_classes(sample_names=["<b>x</b>"], labels=("ccRCC", "chRCC", "<i>odd"))
@@ -107,7 +107,7 @@ def test_a_notebook_shows_the_result_with_its_caveats_as_text():
     assert len(repr(result).splitlines()) < 15
     assert {"markers", "clusters"} <= set(dir(result))
     assert isinstance(result.figures["volcano"], go.Figure)
-    assert "Inter" in result.figures["volcano"].layout.template.layout.font.family
+    assert result.figures["volcano"].layout.template == go.layout.Template(TEMPLATE)
 
 
 @pytest.mark.parametrize(
@@ -126,12 +126,7 @@ def test_a_result_goes_to_an_anndata_that_can_be_written(tmp_path, command, opti
     elif command == "dbu":
         assert data.obs["calls_group"].tolist() == result.calls["group"].tolist()
     elif command == "markers":
-        pd.testing.assert_series_equal(
-            data.var["markers_t"],
-            result.markers.set_index("gene")["t"][data.var_names],
-            check_names=False,
-            check_index=False,
-        )
+        assert data.var["markers_t"].to_dict() == result.markers.set_index("gene")["t"].to_dict()
 
 
 def test_the_ensemble_is_dbu_on_any_array_and_finds_nothing_in_noise():

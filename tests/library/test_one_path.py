@@ -17,7 +17,7 @@ GENES = COHORT.genes
 ASKED = {
     "seed": 3,
     "iterations": 40,
-    "gene_count": 50,
+    "gene_count": 600,
     "n_neighbors": 9,
     "eps": 0.8,
     "groups": ["chRCC", "ccRCC"],
@@ -42,11 +42,8 @@ def own(command):
 
 
 def flags(command):
-    return [
-        word
-        for name, value in own(command).items()
-        for word in ("--" + name.replace("_", "-"), *np.atleast_1d(value))
-    ]
+    for name, value in own(command).items():
+        yield from ("--" + name.replace("_", "-"), *np.atleast_1d(value))
 
 
 def test_all_four_give_the_same_numbers(cli, dashboard, tmp_path):
