@@ -13,9 +13,10 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Our own workers fill the cores, and BLAS's threads would only compete.
+SERIAL_BLAS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 CANCEL_CHECK_SECONDS = 0.1
-
-THREADS = 2  # each holds its own working copies
+THREADS = 2  # of `threaded_map`; each holds its own working copies
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def create_app(jobs: Jobs, token: str | None = None) -> Dash:
         "renalmap",
         title="RenalMap",
         update_title="",
-        assets_folder=str(Path(__file__).parents[2] / "assets"),
+        assets_folder=str(Path(__file__).parents[1] / "assets"),
         assets_path_ignore=["vendor"],
         external_stylesheets=["/assets/vendor/bootstrap.min.css"],
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],

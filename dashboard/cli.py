@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
+from renalmap import __version__
+from renalmap.analysis.work import SERIAL_BLAS
 from renalmap.dashboard.failures import explain
 
 COMMANDS = {
@@ -32,9 +33,9 @@ COMMANDS = {
 
 
 def keep_linear_algebra_serial() -> None:
-    """Our own workers fill the cores, and BLAS's threads would only compete. Call it before NumPy loads."""
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    """Call it before NumPy loads."""
+    for variable, threads in SERIAL_BLAS.items():
+        os.environ.setdefault(variable, threads)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -44,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     app = App(
         name="renalmap",
         help="Tell kidney tumours apart by gene expression. With no command, open the dashboard.",
-        version=lambda: version("renalmap"),
+        version=__version__,
         default_parameter=Parameter(negative_iterable=(), consume_multiple=True),
         result_action="return_value",
     )

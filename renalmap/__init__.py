@@ -8,6 +8,8 @@
 from importlib import import_module as _import_module
 from pathlib import Path as _Path
 
+__version__ = "0.1.0"
+
 # In a checkout, the other packages are links to the folders beside this one. Git may make no links on Windows.
 if not _Path(__path__[0], "analysis").is_dir():
     __path__.append(str(_Path(__path__[0]).parent))
@@ -29,8 +31,6 @@ __all__ = [name for name in _MODULES if name != "list"]  # a star import must no
 
 
 def __getattr__(name: str) -> object:
-    if name == "__version__":
-        return _import_module("importlib.metadata").version(__name__)
     if name not in _MODULES:
         raise AttributeError(f"module 'renalmap' has no attribute '{name}'")
     return getattr(_import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from importlib.metadata import version
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from renalmap import __version__
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.mixture import (
     PLATFORM_SPREAD,
@@ -139,7 +139,7 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
         name=name,
         cohort=cohort.name,
         built=date.today().isoformat(),
-        built_with=version("renalmap"),
+        built_with=__version__,
         simulated=cohort.simulated,
         kidney=bool(counterparts),
         classes=tuple(cohort.classes),

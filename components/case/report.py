@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from importlib.metadata import version
 from itertools import chain, count
 
+from renalmap import __version__
 from renalmap.analysis.case.classify import Case, Evidence, quality_checks
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
@@ -38,7 +38,6 @@ svg {{ display: block; width: 100%; font-size: 9px }}
 footer {{ border-top: 1px solid {FAINT}; margin-top: 2mm; padding-top: 1.5mm }}
 """
 MOST_CHANCES = 5
-VERSION = version("renalmap")
 
 
 def case_report(case: Case) -> str:
@@ -51,7 +50,7 @@ def case_report(case: Case) -> str:
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>RenalMap case report</title><style>{STYLE}</style>
 <header><h1>{name}</h1><b>{"Simulated data. " if reference.simulated else ""}{DISCLAIMER}</b></header>
-<small>Gene expression report of {date.today().isoformat()}, by RenalMap {VERSION}</small>
+<small>Gene expression report of {date.today().isoformat()}, by RenalMap {__version__}</small>
 <div class="verdict {verdict.confidence}"><strong>{escape(verdict.headline)}</strong>
 {escape(" ".join(verdict.reasons))}</div>
 <p class="checks">{checks}</p>

@@ -7,6 +7,8 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
+from renalmap import __version__
+
 NUMERICAL_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "umap-learn")
 
 
@@ -22,7 +24,7 @@ def algorithm_version() -> str:
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in ("renalmap", *NUMERICAL_LIBRARIES)}
+    return {"renalmap": __version__} | {name: version(name) for name in NUMERICAL_LIBRARIES}
 
 
 def environment() -> dict[str, object]:
