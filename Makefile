@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint pins
+.PHONY: run test test-lowest lint pins
 
 run: .venv/.installed
 	$(BIN)/renalmap serve $(OPTIONS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest $(OPTIONS)
+
+# The same tests on the oldest releases that requirements*.txt allow. The test tools keep their pins.
+test-lowest: .venv/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --python .venv-lowest --upgrade --resolution lowest-direct \
+		-r requirements.txt -r requirements-anndata.txt -r requirements-cluster.txt
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest $(OPTIONS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -31,5 +39,5 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml $(wildcard requirements*.txt) constraints.txt | $(BIN)/python
 	@echo "Installing into .venv. The first time takes a minute or two."
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,cluster,anndata]'
 	@touch $@ .venv/.installed

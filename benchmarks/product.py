@@ -70,7 +70,7 @@ def commands(samples: int) -> list[tuple[str, ...]]:
 
 def time_command(words: tuple[str, ...], folder: Path) -> tuple[float, int]:
     """Seconds, and peak megabytes."""
-    launcher = "import sys, atexit; from dashboard.cli import main; "
+    launcher = "import sys, atexit; from renalmap.dashboard.cli import main; "
     launcher += "atexit.register(lambda: print(open('/proc/self/status').read())); main()"
     start = time.perf_counter()
     finished = subprocess.run(

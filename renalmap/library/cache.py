@@ -21,14 +21,11 @@ from renalmap.analysis.arrays import digest
 from renalmap.library.codec import decode, encode
 from renalmap.library.versions import algorithm_version, library_versions
 
-SIZE_LIMIT = 2 * 2**30
-log = logging.getLogger(__name__)
-
-Result = TypeVar("Result")
+DISK_LIMIT = 2 * 2**30
 MEMORY_LIMIT = 2**30
 
-
-# The bounded cache on disk. It only saves time, so a damaged entry or a full disk is just a miss.
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
 
 
 class _NoPickle(diskcache.Disk):
@@ -41,6 +38,8 @@ class _NoPickle(diskcache.Disk):
 
 
 class DiskCache:
+    """It only saves time, so a damaged entry or a full disk is just a miss."""
+
     def __init__(self, folder: Path) -> None:
         try:
             self._entries = self._open(folder)
@@ -50,7 +49,7 @@ class DiskCache:
 
     @staticmethod
     def _open(folder: Path) -> diskcache.Cache:
-        return diskcache.Cache(folder, disk=_NoPickle, size_limit=SIZE_LIMIT, sqlite_secure_delete=1)
+        return diskcache.Cache(folder, disk=_NoPickle, size_limit=DISK_LIMIT, sqlite_secure_delete=1)
 
     def __getitem__(self, key: str) -> Any:
         try:

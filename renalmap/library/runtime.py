@@ -5,7 +5,7 @@ import os
 import pickle
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any
@@ -15,7 +15,7 @@ from cachetools import LRUCache
 
 from renalmap.analysis.arrays import digest
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.work import Pool, Work
+from renalmap.analysis.work import SERIAL_BLAS, Pool, Work
 from renalmap.library.cache import ResultCache
 from renalmap.library.store.home import cache_folder
 
@@ -34,11 +34,9 @@ class Runtime:
     ) -> None:
         self.workers = workers or available_cores()
         self.cache = results or ResultCache(cache_folder("results"))
-        self._cluster = None
-        if scheduler:
-            self._cluster = cluster_pool(scheduler)
+        self._cluster = _cluster_pool(scheduler) if scheduler else None
         self._threads = self._cluster or Pool(ThreadPoolExecutor(self.workers), self.workers)
-        self._processes: ProcessPoolExecutor | None = None
+        self._processes: Executor | None = None
         self._lock = threading.Lock()
 
     def work(self, **hooks: Any) -> Work:
@@ -50,13 +48,22 @@ class Runtime:
             return self._cluster
         with self._lock:
             if self._processes is None or _is_broken(self._processes):
-                # A forked child dies if its parent has ever run a parallel Numba function.
-                spawn = multiprocessing.get_context("spawn")
-                self._processes = ProcessPoolExecutor(self.workers, spawn, initializer=_follow_parent)
+                self._processes = _start_processes(self.workers)
             return Pool(self._processes, self.workers)
 
 
-def _is_broken(executor: ProcessPoolExecutor) -> bool:
+def _start_processes(workers: int) -> Executor:
+    """loky's workers do not run the caller's script again, so that needs no `if __name__ == "__main__"`.
+
+    Its reusable executor belongs to one thread, and would start new workers for each of the server's jobs.
+    """
+    from loky import ProcessPoolExecutor
+
+    lifeline, _ = _lifeline()
+    return ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(lifeline,), env=SERIAL_BLAS)
+
+
+def _is_broken(executor: Executor) -> bool:
     try:
         executor.submit(int)
     except BrokenExecutor:
@@ -64,12 +71,17 @@ def _is_broken(executor: ProcessPoolExecutor) -> bool:
     return False
 
 
-def _follow_parent() -> None:
-    """A worker ends with its parent, even when that is killed."""
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe whose writing end only this process holds, so it closes even when the process is killed."""
+    return multiprocessing.Pipe(duplex=False)
 
+
+def _follow_parent(lifeline: Any) -> None:
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+        try:
+            lifeline.recv_bytes()
+        finally:
             os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -77,7 +89,7 @@ def _follow_parent() -> None:
 
 @contextmanager
 def library_work(workers: int | None = None, scheduler: str | None = None) -> Iterator[Work]:
-    """Results stay in memory. Our own workers fill the cores, and BLAS's threads would only compete."""
+    """Results stay in memory. The caller has loaded NumPy, too late for `SERIAL_BLAS` to take effect."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1, "blas"):
@@ -94,7 +106,7 @@ def _memory() -> ResultCache:
     return ResultCache(None)
 
 
-def cluster_pool(address: str) -> Pool:
+def _cluster_pool(address: str) -> Pool:
     try:
         from distributed import Client
     except ImportError:
