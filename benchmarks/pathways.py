@@ -20,13 +20,13 @@ from renalmap.analysis.arrays import Integers
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.demo import simulate_demo
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT, run_enrichment
 from renalmap.analysis.pathways.gene_sets import BUNDLED, bundled_sets, measured_sets
 from renalmap.analysis.pathways.gsea import SMALLEST_P
 from renalmap.analysis.pathways.over_representation import run_over_representation
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import EnrichmentSettings, GeneListSettings
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.work import Pool, Work
 from renalmap.library.runtime import available_cores
 from renalmap.library.store.cohorts import load_cohort

@@ -9,7 +9,8 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.reference import ARMS, Reference
 from renalmap.analysis.signature.cogs import published_table
-from renalmap.analysis.statistics.ranks import log2_at, percentiles, unit_columns
+from renalmap.analysis.statistics.linear import unit_profiles
+from renalmap.analysis.statistics.ranks import log2_at, percentiles
 
 STAINS = {"KRT7": "CK7", "KIT": "CD117", "S100A1": "", "CA9": "CAIX", "AMACR": "P504S", "VIM": "vimentin"}
 FEWEST_ARM_GENES = 40
@@ -112,10 +113,12 @@ class Locator:
         """For the given rows of the reference's landmark ranks."""
         self._positions = reference.positions
         self._nearby = NEARBY * np.ptp(self._positions, axis=0).max()
-        self._samples = np.ascontiguousarray(unit_columns(percentiles(reference.landmark_ranks[landmarks])).T)
+        self._samples = np.ascontiguousarray(
+            unit_profiles(percentiles(reference.landmark_ranks[landmarks])).T
+        )
 
     def place(self, ranks: Floats) -> Placement:
-        correlations = self._samples @ unit_columns(ranks)
+        correlations = self._samples @ unit_profiles(ranks)
         nearest = np.argsort(-correlations, kind="stable")[:NEIGHBOURS]
         distances = np.maximum(1 - correlations[nearest].astype(float), 1e-6)
         weights = (distances[0] / distances) ** 4  # a copy of a reference sample lands on it

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.statistics.linear import StudyModel
 from renalmap.analysis.statistics.ranks import log2_at, percentiles
 
 GENES_AT_ONCE = 1000
@@ -71,13 +72,13 @@ def class_profiles(
     profiles = np.full((len(ranks), classes.max() + 1), 0.5, np.float32)  # a class with no sample stays flat
     classes = classes[samples]
     present = np.unique(classes)
-    in_study = np.eye(studies.max() + 1, dtype=np.float32)[studies[samples]]
-    to_study_effects = _study_estimator(classes[:, None] == present, in_study)
+    model = StudyModel(classes, studies[samples], shrinkage=1)
+    shifts, in_study = model.shifts.astype(np.float32), model.in_study.astype(np.float32)
     spread = np.empty(len(ranks), np.float32)
     for start in range(0, len(ranks), GENES_AT_ONCE):
         genes = slice(start, start + GENES_AT_ONCE)
         observed = np.ascontiguousarray(ranks[genes, samples])
-        corrected = observed - observed @ to_study_effects @ in_study.T
+        corrected = observed - observed @ shifts.T @ in_study.T
         for position in present:
             profiles[genes, position] = _row_medians(corrected[:, classes == position])
         spread[genes] = (observed - profiles[genes][:, classes]).std(axis=1)
@@ -88,13 +89,6 @@ def _row_medians(values: Floats) -> Floats:
     """On short rows, sorting is several times faster than np.median."""
     ordered, size = np.sort(values, axis=1), values.shape[1]
     return (ordered[:, size // 2] + ordered[:, (size - 1) // 2]) / 2
-
-
-def _study_estimator(in_class: Mask, in_study: Floats) -> Floats:
-    """Samples × studies. Only study terms are shrunk, so what could be either is left to the class."""
-    design = np.hstack([in_class, in_study])
-    penalty = np.diag([0.0] * in_class.shape[1] + [1.0] * in_study.shape[1])
-    return np.linalg.solve(design.T @ design + penalty, design.T)[in_class.shape[1] :].T.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.mixture import LEAST_TOTAL, Background, Blender
 from renalmap.analysis.cohort.labels import RENAL_NAMES
-from renalmap.analysis.statistics.ranks import percentiles, percentiles_of_codes, unit_columns
+from renalmap.analysis.statistics.linear import unit_profiles
+from renalmap.analysis.statistics.ranks import percentiles, percentiles_of_codes
 
 # The share of the blend that must be renal. Kidney samples mostly have over 0.55; other organs, under 0.2.
 KIDNEY_FOR_CALL = 0.3
@@ -66,7 +67,7 @@ class TissueMixture:
         self._renal_names = table.columns[self._renal].tolist()
         profiles = np.array([percentiles_of_codes(tissue) for tissue in table.to_numpy().T[:, genes]]).T
         self._blender = Blender(profiles, np.ones(len(genes)))
-        self._average = unit_columns(profiles.mean(axis=1))
+        self._average = unit_profiles(profiles.mean(axis=1))
 
     def origin(self, ranks: Floats) -> Origin:
         fit = self._blender.fit(ranks)
@@ -76,7 +77,7 @@ class TissueMixture:
             gene_count=len(ranks),
             renal_shares=dict(zip(self._renal_names, shares, strict=True)),
             support=len(ranks) * loss / max(fit.residual, 1e-12),
-            abundance=float(self._average @ unit_columns(ranks)),
+            abundance=float(self._average @ unit_profiles(ranks)),
         )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.statistics.ranks import unit_profiles
+from renalmap.analysis.statistics.linear import unit_length, unit_profiles
 from renalmap.analysis.wording import count, listing
 
 GENES_USED = 3000
@@ -129,12 +129,9 @@ def _without_main_axes(profiles: Floats, study: Integers, background: Integers) 
     for each in np.flatnonzero(np.bincount(study) >= FEWEST_SAMPLES):
         profiles[study == each] -= profiles[study == each].mean(axis=0)
     common = profiles[background]
-    axes = (
-        np.linalg.eigh(common @ common.T)[1][:, -SCREENING_AXES:].T @ common
-    )  # several times quicker than SVD
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12
-    profiles -= profiles @ axes.T @ axes
-    return profiles / (np.linalg.norm(profiles, axis=1, keepdims=True) + 1e-12)
+    # Several times quicker than SVD.
+    axes = unit_length(np.linalg.eigh(common @ common.T)[1][:, -SCREENING_AXES:].T @ common, axis=1)
+    return unit_length(profiles - profiles @ axes.T @ axes, axis=1)
 
 
 def _duplicates_among(profiles: Floats, study: Integers, suspects: Integers) -> Iterator[Integers]:

@@ -7,7 +7,8 @@ difference is the studies'. A study is shifted as a whole, which keeps every dif
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.statistics.ranks import rank_samples, unit_profiles
+from renalmap.analysis.statistics.linear import unit_profiles
+from renalmap.analysis.statistics.ranks import rank_samples
 
 NEIGHBOURS = 10
 GENES = 2000

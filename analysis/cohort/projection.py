@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from renalmap.analysis.arrays import Floats
-from renalmap.analysis.statistics.ranks import unit_profiles
+from renalmap.analysis.statistics.linear import unit_profiles
 
 MOST_VALUES = 10_000_000  # beyond this, evenly spaced genes stand in for all of them
 FEWEST_FOR_ARPACK = 20

@@ -12,6 +12,7 @@ from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.statistics.agreement import Agreement, agreement_with
 from renalmap.analysis.statistics.confounding import study_scores_as_well
+from renalmap.analysis.statistics.linear import unit_length
 from renalmap.analysis.wording import count
 
 FEWEST = 3  # genes or samples; with fewer, a correlation says next to nothing
@@ -40,7 +41,8 @@ def find_clusters(values: pd.DataFrame, samples: pd.DataFrame) -> Clusters:
     calls = np.argsort(np.argsort(-np.bincount(cut), kind="stable"))[cut]
     names = tuple(f"HC{number + 1}" for number in range(calls.max() + 1))
     agreement = agreement_with(labels, calls, names)
-    if agreement and study_scores_as_well(agreement.correct, samples[labels != ""]):
+    known, studies = labels != "", samples["study"].to_numpy()
+    if agreement and study_scores_as_well(agreement.correct, labels[known], studies[known]):
         agreement = None
     return Clusters(
         values.iloc[np.sort(np.argsort(-matrix.var(axis=1), kind="stable")[:MOST_GENES_SHOWN])],
@@ -82,7 +84,6 @@ def cluster_genes(values: Floats) -> Floats:
 def _link_rows(scores: Floats) -> Floats:
     if len(scores) < 2:
         return np.empty((0, 4))
-    lengths = np.linalg.norm(scores, axis=1, keepdims=True)
-    directions = np.divide(scores, lengths, out=np.zeros_like(scores), where=lengths > 0)
+    directions = unit_length(scores, axis=1)
     distances = squareform(1 - directions @ directions.T, checks=False)
     return hierarchy.linkage(np.maximum(distances, 0), "average")

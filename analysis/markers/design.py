@@ -11,14 +11,15 @@ from renalmap.analysis.cohort.combat import combat
 from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import RANK_TOLERANCE, column_basis, contrast_weights
+from renalmap.analysis.markers.moderated import column_basis, contrast_weights
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.selection.subset import chosen_genes
+from renalmap.analysis.settings import Selection
+from renalmap.analysis.statistics.linear import StudyModel, indicators
 from renalmap.analysis.wording import listing
 
 A, B, NEITHER = 1, -1, 0
 FEWEST_RESIDUAL_DF = 2  # as three pairs have
-
 GENES_AT_ONCE = 512
 
 
@@ -76,12 +77,6 @@ class Design:
         return set(self.studies[self.sides == side])
 
 
-def indicators(names: Texts) -> Floats:
-    """Samples × distinct names, sorted: 1 where the sample has that name."""
-    codes, distinct = pd.factorize(names, sort=True)
-    return (codes[:, None] == np.arange(len(distinct))).astype(float)
-
-
 def covariate_columns(cohort: Cohort) -> list[str]:
     return [column for column in cohort.samples if column not in SAMPLE_COLUMNS]
 
@@ -122,15 +117,15 @@ def tested_values(stored: Floats, rows: Integers, design: Design, settings: Cont
     """A new matrix of some genes in the design's samples: as stored, unless ComBat was asked for."""
     if not uses_combat(design, settings):
         return _rows(stored, rows).take(design.columns, axis=1)
-    corrected = combat(
-        stored.take(design.columns, axis=1),
-        design.studies,
-        classes=design.levels if settings.selection.correction == "labels" else None,
-        reference=settings.selection.reference_study
-        if settings.selection.reference_study in design.studies
-        else None,
-    )
-    return _rows(corrected, rows)
+    values = stored.take(design.columns, axis=1)
+    return _rows(combat_as_chosen(values, design.studies, design.levels, settings.selection), rows)
+
+
+def combat_as_chosen(values: Floats, studies: Texts, labels: Texts, selection: Selection) -> Floats:
+    """ComBat on some of a cohort's samples, such as a fold's, which may lack the reference study."""
+    classes = labels if selection.correction == "labels" else None
+    reference = selection.reference_study if selection.reference_study in studies else None
+    return combat(values, studies, classes=classes, reference=reference)
 
 
 def remove_study_term(values: Floats, design: Design, settings: ContrastSettings) -> None:
@@ -138,15 +133,14 @@ def remove_study_term(values: Floats, design: Design, settings: ContrastSettings
 
     Covariates stay in, and out of this fit: a new sample comes without its patient's own mean taken off.
     """
-    studies = indicators(design.studies)
-    if settings.selection.correction != "auto" or studies.shape[1] == 1:
+    if settings.selection.correction != "auto" or len(np.unique(design.studies)) == 1:
         return
-    solver = np.linalg.pinv(design.matrix(covariates=False), rtol=RANK_TOLERANCE)[-studies.shape[1] :]
-    solver -= studies[design.sides != NEITHER].mean(axis=0) @ solver
-    own_study = studies.argmax(axis=1)
+    model = StudyModel(design.levels, design.studies)
+    shifts = model.shifts - model.in_study[design.sides != NEITHER].mean(axis=0) @ model.shifts
+    own_study = model.in_study.argmax(axis=1)
     for start in range(0, len(values), GENES_AT_ONCE):
         block = values[start : start + GENES_AT_ONCE]
-        block -= (block @ solver.T).astype(block.dtype).take(own_study, axis=1)
+        block -= (block @ shifts.T).astype(block.dtype).take(own_study, axis=1)
 
 
 def _rows(values: Floats, rows: Integers) -> Floats:

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import special
 
 from renalmap.analysis.arrays import Floats
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
+from renalmap.analysis.statistics.linear import RANK_TOLERANCE
 
 BLOCK_VALUES = 2**17  # genes are fitted a block at a time, so that their float64 copy stays in the cache
-RANK_TOLERANCE = 1e-10  # a singular value below this share of the largest marks a redundant column
 VARIANCE_FLOOR = 1e-5  # of the median, so that a constant gene has a logarithm
 
 
@@ -38,14 +39,6 @@ def moderated_t(values: Floats, design: Floats, contrast: Floats, *, trend: bool
     return pd.DataFrame(
         {"log_fc": fit.difference, "t": t, "p": p, "p_adj": benjamini_hochberg(p), "mean": fit.mean}
     )
-
-
-def benjamini_hochberg(p: Floats) -> Floats:
-    """As `scipy.stats.false_discovery_control`, whose import takes longer than a whole analysis."""
-    falling = np.argsort(-p)
-    adjusted = np.empty_like(p)
-    adjusted[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
-    return adjusted
 
 
 def column_basis(matrix: Floats) -> Floats:

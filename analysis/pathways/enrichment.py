@@ -8,7 +8,6 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers, Texts
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.markers.table import ContrastResult, remembered_plan, run_contrast
 from renalmap.analysis.pathways.gene_sets import MeasuredSets, measured_sets
 from renalmap.analysis.pathways.gsea import (
@@ -20,6 +19,7 @@ from renalmap.analysis.pathways.gsea import (
 )
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import EnrichmentSettings, SideBySideSettings
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 

@@ -9,13 +9,13 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers, Mask
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.markers.table import run_contrast
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT
 from renalmap.analysis.pathways.gene_sets import MeasuredSets, as_symbols, measured_sets
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import GeneListSettings
 from renalmap.analysis.selection.subset import selection_caveats
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
 

@@ -10,7 +10,6 @@ from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.analysis.embedding.grid import GridResult
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.markers.settings import PAPER_GROUPS
 from renalmap.analysis.markers.table import MarkersResult
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT, EnrichmentResult
@@ -30,6 +29,7 @@ from renalmap.analysis.signature.clustering import ClusterValidation, DbuValidat
 from renalmap.analysis.signature.cogs import published_table
 from renalmap.analysis.signature.selection import SignatureResult
 from renalmap.analysis.statistics.agreement import Agreement
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
 
 SECTION = "Pathways"
 SCORE_NAMES = {"nes": "NES", "p": "p", "p_adj": "adjusted p"}

@@ -13,7 +13,7 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.prepare import prepare
 from renalmap.analysis.selection.subset import chosen_genes, chosen_samples
 from renalmap.analysis.settings import Selection, Settings
-from renalmap.analysis.statistics.ranks import unit_profiles
+from renalmap.analysis.statistics.linear import unit_profiles
 from renalmap.analysis.work import Work
 
 METHODS = {"PCA": pca, "MDS": mds}

@@ -139,7 +139,8 @@ def _directions(plan: ValidationPlan, work: Work) -> pd.DataFrame:
 
 def _validate_by_dbu(plan: ValidationPlan, work: Work) -> DbuValidation:
     dbu = run_dbu(plan.inputs, plan.pair_settings, work)
-    if dbu.agreement and study_scores_as_well(dbu.agreement.pure, dbu.calls[dbu.calls["label"] != ""]):
+    labels, studies = dbu.calls.loc[dbu.calls["label"] != "", ["label", "study"]].to_numpy().T
+    if dbu.agreement and study_scores_as_well(dbu.agreement.pure, labels, studies):
         dbu = replace(dbu, agreement=None)
     pan_renal = None
     if plan.focus:

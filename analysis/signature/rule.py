@@ -23,6 +23,7 @@ from renalmap.analysis.statistics.confounding import (
     why_unmeasurable,
 )
 from renalmap.analysis.statistics.intervals import auc_interval, wilson_interval
+from renalmap.analysis.statistics.ranks import ranks_among
 from renalmap.analysis.wording import count, listing
 
 BACKGROUND_GENES = 2000  # enough to place a gene within about a percentile
@@ -115,11 +116,7 @@ def calls_of(scores: Floats, groups: tuple[str, str]) -> Texts:
 
 def _normalised(values: Floats, background: Floats, levels: Floats) -> Floats:
     """Quantile normalisation: the level at each value's mid-rank in its own column of the background."""
-    ranks = np.empty(values.shape)
-    for column, ordered in enumerate(np.sort(np.ascontiguousarray(background.T))):
-        own = values[:, column]
-        ranks[:, column] = ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")
-    return np.interp((ranks - 1) / 2, np.arange(len(levels)), levels)
+    return np.interp(ranks_among(values, background), np.arange(len(levels)), levels)
 
 
 @lru_cache(maxsize=1)

@@ -14,15 +14,15 @@ from scipy.special import stdtrit
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.statistics.intervals import wilson_interval
+from renalmap.analysis.statistics.linear import StudyModel
 
 CLEAR_P = 1e-4  # about two genes of a genome pass by chance
-
-
 TELLING = 0.25  # of the way from chance to certainty, with classes weighed alike
 AXIS_GENES = 50
 NEARLY_CONFOUNDED = 0.9  # of two classes, right by study alone
 MOST_STUDY_SHARE = 0.5  # of the gap between two classes; more would carry a sample across the middle
 NO_CONTRAST = "no study holds two of the classes, so telling them apart is telling the studies apart"
+NO_BETTER = "class follows study, and the genes do not clearly do better than knowing each sample's study"
 
 Pair = tuple[str, str]
 
@@ -37,22 +37,21 @@ class Difference:
 
 
 class StudyFit:
+    """The study model, fitted to every gene."""
+
     def __init__(self, values: Floats, labels: Texts, studies: Texts) -> None:
         self._values = values.astype(np.float32, copy=False)
-        self._classes = pd.get_dummies(labels).to_numpy(float)
-        self._design = np.hstack([self._classes, pd.get_dummies(studies).to_numpy(float)])
-        self._estimator = np.linalg.pinv(self._design, rtol=1e-9)
-        self._freedom = max(len(labels) - np.linalg.matrix_rank(self._design), 1)
-        fitted = self._values @ self._estimator.T.astype(np.float32) @ self._design.T.astype(np.float32)
+        self._model = model = StudyModel(labels, studies)
+        self._freedom = max(len(labels) - np.linalg.matrix_rank(model.design), 1)
+        fitted = self._values @ model.estimator.T.astype(np.float32) @ model.design.T.astype(np.float32)
         residuals = np.subtract(self._values, fitted, out=fitted)
         self._deviation = np.sqrt(np.vecdot(residuals, residuals) / self._freedom + 1e-6)
 
     def difference(self, first: Mask, second: Mask) -> Difference | None:
         """None if no chain of shared classes links the studies of the two sides."""
         observed = first / first.sum() - second / second.sum()
-        classes = self._classes.shape[1]
-        within = observed @ self._classes @ self._estimator[:classes]
-        if not np.allclose(within @ self._design[:, classes:], 0, atol=1e-6):
+        within = observed @ self._model.in_class @ self._model.means
+        if not np.allclose(within @ self._model.in_study, 0, atol=1e-6):
             return None
         own = self._values @ within.astype(np.float32)
         clear = -stdtrit(self._freedom, CLEAR_P / 2) * self._deviation * np.linalg.norm(within)
@@ -85,10 +84,13 @@ def why_unmeasurable(right: Mask, labels: Texts, studies: Texts, parted: Sequenc
 
 def why_study_would_do(right: Mask, labels: Texts, studies: Texts) -> str:
     """As `why_unmeasurable`, for calls that all count."""
-    least = wilson_interval(int(right.sum()), len(right))[0]
-    if follows_study(labels, studies) and least <= right_by_study(labels, studies):
-        return "class follows study, and the genes do not clearly do better than knowing each sample's study"
-    return ""
+    return NO_BETTER if study_scores_as_well(int(right.sum()), labels, studies) else ""
+
+
+def study_scores_as_well(correct: int, labels: Texts, studies: Texts) -> bool:
+    """Whether so many right is what knowing each sample's study would give."""
+    least = wilson_interval(correct, len(labels))[0]
+    return follows_study(labels, studies) and least <= right_by_study(labels, studies)
 
 
 def right_by_study(labels: Texts, studies: Texts) -> float:
@@ -148,10 +150,3 @@ def _counts(labels: Texts, studies: Texts) -> Floats:
     counts = np.zeros((rows.max() + 1, columns.max() + 1))
     np.add.at(counts, (rows, columns), 1)
     return counts
-
-
-def study_scores_as_well(correct: int, samples: pd.DataFrame) -> bool:
-    """Whether so many right, of samples with a `label` and a `study`, is what knowing the study would give."""
-    labels, studies = samples["label"].to_numpy(), samples["study"].to_numpy()
-    least = wilson_interval(correct, len(labels))[0]
-    return follows_study(labels, studies) and least <= right_by_study(labels, studies)

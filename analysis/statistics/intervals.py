@@ -1,4 +1,7 @@
-"""95% intervals for a share and for an AUC."""
+"""95% intervals for a share and for an AUC, and the false discovery rate.
+
+The tests hold Wilson's interval and the FDR to `scipy.stats`, whose import would add 0.4 s to most commands.
+"""
 
 from math import sqrt
 from statistics import NormalDist
@@ -33,3 +36,11 @@ def auc_interval(positives: Floats, negatives: Floats) -> tuple[float, float, fl
     variance = true * (1 - true) * (1 + (size - 1) * ((1 - true) / (2 - true) + true / (1 + true))) / pairs
     plausible = true[(auc - true) ** 2 <= NormalDist().inv_cdf(0.975) ** 2 * variance]
     return float(auc), float(plausible.min(initial=auc)), float(plausible.max(initial=auc))
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    """P-values adjusted to control the false discovery rate."""
+    falling = np.argsort(-p)
+    adjusted = np.empty_like(p)
+    adjusted[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
+    return adjusted

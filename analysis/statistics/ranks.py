@@ -1,9 +1,12 @@
-"""Within-sample ranks: the one thing that samples from different platforms have in common."""
+"""Within-sample ranks: the one thing that samples from different platforms have in common.
+
+Ranking looks at one sample at a time, so it can be done once, before any split, and cannot leak.
+A doubled rank is twice the mid-rank from 0, which is whole even in a tie.
+"""
 
 from dataclasses import dataclass
 from typing import Self
 
-import numba
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
@@ -17,10 +20,15 @@ def order_codes(values: Floats) -> Integers:
     return np.unique(values, return_inverse=True)[1]
 
 
-def percentiles_of_codes(codes: Integers) -> Floats:
-    """Mid-ranks between 0 and 1. Counting needs no sort, so one sort serves every subset of a sample."""
+def _doubled_ranks(codes: Integers) -> Integers:
+    """The doubled rank of each code. Counting needs no sort, so one sort serves every subset of a sample."""
     sizes = np.bincount(codes)
-    return ((sizes.cumsum() - sizes / 2) / len(codes)).astype(np.float32)[codes]
+    return 2 * sizes.cumsum() - sizes - 1
+
+
+def percentiles_of_codes(codes: Integers) -> Floats:
+    """Mid-ranks between 0 and 1."""
+    return ((_doubled_ranks(codes) + 1) / (2 * len(codes))).astype(np.float32)[codes]
 
 
 def percentiles(values: Floats | Integers) -> Floats:
@@ -31,32 +39,25 @@ def percentiles(values: Floats | Integers) -> Floats:
     return ranked
 
 
+def ranks_among(values: Floats, background: Floats) -> Floats:
+    """The mid-rank from 0 that each value would have in its own column of the background."""
+    below = np.empty(values.shape)
+    for column, ordered in enumerate(np.sort(np.ascontiguousarray(background.T))):
+        own = values[:, column]
+        below[:, column] = ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")
+    return (below - 1) / 2
+
+
 def log2_at(levels: Floats, ranks: Floats) -> Floats:
     """Back from percentiles, given the log2 values at evenly spaced ones."""
     return levels.take(np.rint(ranks * (len(levels) - 1)).astype(int), mode="clip")
 
 
-def unit_columns(values: Floats) -> Floats:
-    """Centred and of length one, so that their products are correlations."""
-    centred = values - values.mean(axis=0)
-    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
-
-
-def unit_profiles(values: Floats) -> Floats:
-    """Columns whose dot products are Pearson correlations."""
-    centred = values - values.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > 0, lengths, 1)
-
-
-# One scale for all platforms: each value is replaced by the training value of the same rank in its sample.
-#
-# Ranking looks at one sample at a time, so it is done once, before any split, and cannot leak.
-
-
 @dataclass(frozen=True, eq=False)
 class Ranked:
-    ranks: Integers  # genes × samples: twice the rank from 0, so that the mean rank of a tie is whole
+    """What quantile normalisation needs of each sample, whichever samples then give the scale."""
+
+    ranks: Integers  # genes × samples, doubled
     quantiles: Floats  # evenly spaced quantiles × samples
 
     def take(self, samples: Mask | Integers) -> Self:
@@ -79,21 +80,7 @@ def rank_samples(values: Floats) -> Ranked:
     for start in range(0, samples, SAMPLES_AT_ONCE):
         columns = slice(start, start + SAMPLES_AT_ONCE)
         block = np.ascontiguousarray(values[:, columns].T, np.float32)
-        order = block.argsort(axis=1)
-        ranks[:, columns] = _doubled_ranks(block, order).T
-        quantiles[:, columns] = np.take_along_axis(block, order[:, places], axis=1).T
+        rows = [_doubled_ranks(codes).astype(ranks.dtype)[codes] for codes in map(order_codes, block)]
+        ranks[:, columns] = np.transpose(rows)
+        quantiles[:, columns] = np.sort(block)[:, places].T
     return Ranked(ranks, quantiles)
-
-
-@numba.njit(nogil=True, cache=True)
-def _doubled_ranks(block: Floats, order: Integers) -> Integers:
-    ranks = np.empty(block.shape, np.uint32)
-    for sample in range(len(block)):
-        row, genes = block[sample], order[sample]
-        first = 0
-        for last in range(len(genes)):
-            if last + 1 == len(genes) or row[genes[last + 1]] != row[genes[last]]:
-                for tied in range(first, last + 1):
-                    ranks[sample, genes[tied]] = first + last
-                first = last + 1
-    return ranks

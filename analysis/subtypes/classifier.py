@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.cohort.combat import combat
+from renalmap.analysis.markers.design import combat_as_chosen
 from renalmap.analysis.statistics.ranks import Ranked
 from renalmap.analysis.subtypes.screening import Screen, Screened
 from renalmap.analysis.subtypes.settings import Predictor, SubtypesSettings
@@ -175,9 +175,7 @@ def _study_shifts(
     names = sorted(set(studies))
     if settings.selection.correction not in ("labels", "blind") or len(names) < 2:
         return {}
-    classes = labels if settings.selection.correction == "labels" else None
-    reference = settings.selection.reference_study if settings.selection.reference_study in names else None
-    moved = combat(values, studies, classes=classes, reference=reference) - values
+    moved = combat_as_chosen(values, studies, labels, settings.selection) - values
     return {study: moved[:, studies == study].mean(axis=1) for study in names}
 
 

@@ -7,11 +7,11 @@ import pytest
 
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.moderated import benjamini_hochberg
 from renalmap.analysis.pathways import rotation
 from renalmap.analysis.pathways.gene_sets import bundled_sets, measured_sets
 from renalmap.analysis.pathways.over_representation import run_over_representation
 from renalmap.analysis.pathways.settings import GeneListSettings, GeneSetSettings
+from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.work import Work
 
 EXPECTED = Path(__file__).parents[1] / "expected"
