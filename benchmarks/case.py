@@ -27,16 +27,15 @@ from renalmap.analysis.demo import simulate_demo
 from renalmap.analysis.importing.cohort import import_cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.statistics.ranks import percentiles, rank_samples
-from renalmap.analysis.subtypes.classifier import fit, predict
+from renalmap.analysis.subtypes.classifier import TreeClassifier
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.work import Work
 
 GENE_COUNTS = (None, 2000, 500)
 DRAWS = 3
 
-Trial = tuple[
-    str, Cohort, pd.DataFrame, Texts
-]  # a name, the training cohort, and new samples with their labels
+# A name, the training cohort, and new samples with their labels.
+Transfer = tuple[str, Cohort, pd.DataFrame, Texts]
 
 
 def freeze(cohort: Cohort) -> Reference:
@@ -59,10 +58,10 @@ def gene_pairs(training: Cohort, new: Floats) -> Texts:
 
 
 def subtype_tree(training: Cohort, new: Floats) -> Texts:
-    model = fit(
+    model = TreeClassifier.fit(
         rank_samples(training.values), training.labels, training.sample_studies, SubtypesSettings.of()
     )
-    return np.array([classes[0] for classes in predict(model, rank_samples(new), 50, "centroid").reached])
+    return np.array([classes[0] for classes in model.predict(rank_samples(new), 50, "centroid").reached])
 
 
 def ridge_logistic(training: Cohort, new: Floats) -> Texts:
@@ -75,7 +74,7 @@ def ridge_logistic(training: Cohort, new: Floats) -> Texts:
 RIVALS: list[Callable[[Cohort, Floats], Texts]] = [gene_pairs, subtype_tree, ridge_logistic]
 
 
-def trials() -> Iterator[Trial]:
+def transfers() -> Iterator[Transfer]:
     demo = simulate_demo()
     out = demo.sample_studies == "Birch"
     rest = Cohort("demo", demo.genes, demo.samples, demo.values, demo.studies).take(samples=~out)
@@ -110,7 +109,7 @@ def compare() -> None:
     print("Share right when every method must name a class; then what RenalMap reports.\n")
     print_header(
         [
-            "Trial",
+            "Transfer",
             "Genes",
             "Gene pairs",
             "Subtype tree",
@@ -123,14 +122,14 @@ def compare() -> None:
         ]
     )
     rng = np.random.default_rng(0)
-    for name, training, new, labels in trials():
+    for name, training, new, labels in transfers():
         reference, shared = freeze(training), training.genes.intersection(new.index)
         for size in GENE_COUNTS:
             draws = [rng.choice(shared, size, replace=False) for _ in range(DRAWS)] if size else [shared]
             made = pd.concat(_guesses(reference, training, new[new.index.isin(genes)]) for genes in draws)
             right = made.eq(np.tile(labels, len(draws)), axis=0)
             called, high = made["confidence"] != "none", made["confidence"] == "high"
-            forced = right[[*(rival.__name__ for rival in RIVALS), "blend"]].mean()
+            forced = right[[*(rival.__name__ for rival in RIVALS), "mixture"]].mean()
             print_row(
                 name,
                 size or len(shared),
@@ -146,10 +145,10 @@ def _guesses(reference: Reference, training: Cohort, new: pd.DataFrame) -> pd.Da
     cases = classify_samples(reference, samples_of(new), Work())
     part = training.take(genes=training.genes.isin(new.index))
     rivals = {rival.__name__: rival(part, new.loc[part.genes].to_numpy()) for rival in RIVALS}
-    blend = [
+    mixture = [
         reference.classes[case.findings.probabilities.argmax()] if case.findings else "" for case in cases
     ]
-    return calls_table(cases)[["call", "confidence"]].assign(**rivals, blend=blend)
+    return calls_table(cases)[["call", "confidence"]].assign(**rivals, mixture=mixture)
 
 
 def time_reference(cohort: Cohort, table: pd.DataFrame, folder: Path) -> None:

@@ -16,11 +16,11 @@ from benchmarks.timing import print_header, print_row, seconds
 from renalmap.analysis.arrays import Floats
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.subtypes.published import TRAINING_SAMPLES, VARYING_IN_ALL
 from renalmap.analysis.subtypes.rank_product import rank_product
 from renalmap.analysis.subtypes.run import run_subtypes
 from renalmap.analysis.subtypes.screening import Correlations
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.tree import TRAINING_SAMPLES, VARYING_IN_ALL
 from renalmap.analysis.work import Pool, Work
 
 WORKERS = 2

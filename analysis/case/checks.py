@@ -11,7 +11,7 @@ LEAST_ABUNDANCE = 0.3  # arrays and RNA-seq have 0.4 to 0.9; ratios, about 0
 LEAST_ABUNDANCE_IF_CENTRED = 0.5
 LEAST_FIT = 0.3
 MOST_REMOTENESS = 1.5
-MOST_MISSING_CLASS = 0.6  # of the renal part of the blend
+MOST_MISSING_CLASS = 0.6  # of the renal part of the mixture
 
 _ASK_FOR_AMOUNTS = "Ask the laboratory for the sample's own counts or intensities."
 MOUSE = no_call(
@@ -39,7 +39,7 @@ NOT_AMOUNTS = no_call(
     _ASK_FOR_AMOUNTS,
 )
 
-COPY = 0.999  # correlation with a reference sample
+DUPLICATE_CORRELATION = 0.999  # with a reference sample
 
 
 def unmatched(sample: Sample, shared: int, total: int) -> Verdict:
@@ -80,7 +80,7 @@ def _not_alike(reference: Reference, found: Findings) -> Verdict | None:
             "this sample does not look like kidney or a common kidney tumour",
             "It may come from another organ, be a rare tumour or a metastasis, or hold too little tumour.",
         )
-    if found.blend.correlation >= LEAST_FIT and _is_alike(reference, found, renal):
+    if found.mixture.correlation >= LEAST_FIT and _is_alike(reference, found, renal):
         return None
     if reference.kidney and not found.broad_origin:
         return no_call(

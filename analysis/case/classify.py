@@ -9,7 +9,7 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.checks import (
-    COPY,
+    DUPLICATE_CORRELATION,
     FAILED_RUN,
     MERELY_STUDIES,
     MOUSE,
@@ -19,7 +19,7 @@ from renalmap.analysis.case.checks import (
     unmatched,
 )
 from renalmap.analysis.case.evidence import GENES, Arms, Locator, Markers, Placement, arms_for
-from renalmap.analysis.case.mixture import ClassMixture
+from renalmap.analysis.case.mixture import MixtureClassifier
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_genes
 from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL, TissueMixture, tissue_table
@@ -74,7 +74,7 @@ class Comparison:
         if refusal := self._obstacle(sample, codes):
             return Case(name, self.reference, refusal, shared)
         ranks = percentiles_of_codes(codes[self._shared_rows])
-        blend = self._classes.blend(ranks)
+        mixture = self._classes.predict(ranks)
         place = self._locator.place(percentiles_of_codes(codes[self._landmark_rows]))
         found = Findings(
             file_genes=len(codes),
@@ -83,8 +83,8 @@ class Comparison:
             origin=self._tissues.origin(percentiles_of_codes(codes[self._tissue_rows]))
             if self._tissues
             else None,
-            blend=blend,
-            probabilities=self.reference.calibration.probabilities(blend.shares, blend.doubt),
+            mixture=mixture,
+            probabilities=self.reference.calibration.probabilities(mixture.shares, mixture.doubt),
             remoteness=self._locator.remoteness(place),
         )
         if refusal := mismatch(self.reference, found):
@@ -109,8 +109,8 @@ class Comparison:
         return None
 
     @cached_property
-    def _classes(self) -> ClassMixture:
-        return ClassMixture(self.reference.palette, self._shared)
+    def _classes(self) -> MixtureClassifier:
+        return MixtureClassifier(self.reference.basis, self._shared)
 
     @cached_property
     def _tissues(self) -> TissueMixture | None:
@@ -160,22 +160,20 @@ def calls_table(cases: Sequence[Case]) -> pd.DataFrame:
     )
 
 
-# Which reference suits a file. Only its gene names count, so that nobody shops for a confident answer.
-
-
 def suitable_references(references: Sequence[Reference], genes: pd.Index) -> list[Reference]:
-    """Those whose genes match the file's about as well as any, the one that knows most first."""
+    """Those whose genes match the file's about as well as any, the one that knows most first.
+
+    Only the file's gene names count, so that nobody shops for a confident answer.
+    """
     simulated = is_simulated(genes)
     usable = [reference for reference in references if reference.simulated == simulated]
     usable = [reference for reference in usable if reference.kidney] or usable
-    overlaps = [_overlap(reference.genes, genes) for reference in usable]
-    fitting = [
-        reference for reference, overlap in zip(usable, overlaps, strict=True) if overlap >= max(overlaps) / 2
-    ]
+    shares = [_jaccard(reference.genes, genes) for reference in usable]
+    fitting = [reference for reference, share in zip(usable, shares, strict=True) if share >= max(shares) / 2]
     return sorted(fitting, key=lambda reference: (-len(reference.classes), -len(reference.samples)))
 
 
-def _overlap(first: pd.Index, second: pd.Index) -> float:
+def _jaccard(first: pd.Index, second: pd.Index) -> float:
     shared = (first.get_indexer(second) >= 0).sum()
     return shared / (len(first) + len(second) - shared)
 
@@ -201,7 +199,7 @@ def quality_checks(case: Case) -> list[Check]:
         checks.append(_organ(found))
     if case.evidence is None:
         return [*checks, Check("Likeness to the reference", "too little", False)]
-    if case.evidence.placement.correlations[0] > COPY:
+    if case.evidence.placement.correlations[0] > DUPLICATE_CORRELATION:
         return [*checks, Check("Likeness to the reference", "one of its own samples, so no fair test", False)]
     likeness = "as close as its own samples" if found.remoteness <= 1 else "close enough to compare"
     return [*checks, Check("Likeness to the reference", likeness, True)]

@@ -121,7 +121,7 @@ class Locator:
         correlations = self._samples @ unit_profiles(ranks)
         nearest = np.argsort(-correlations, kind="stable")[:NEIGHBOURS]
         distances = np.maximum(1 - correlations[nearest].astype(float), 1e-6)
-        weights = (distances[0] / distances) ** 4  # a copy of a reference sample lands on it
+        weights = (distances[0] / distances) ** 4  # a duplicate of a reference sample lands on it
         points = self._positions[nearest]
         # The average of neighbours in two clusters would be a place where nothing is, so keep one cluster.
         together = np.linalg.norm(points[:, None] - points, axis=-1) <= self._nearby

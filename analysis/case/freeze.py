@@ -12,17 +12,18 @@ from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.mixture import (
     PLATFORM_SPREAD,
     Background,
+    BasisProfiles,
     Calibration,
-    ClassMixture,
     Mixture,
+    MixtureClassifier,
+    basis_of,
     class_profiles,
-    palette_of,
 )
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.tissues import background_of, renal_counterparts
 from renalmap.analysis.case.verdict import FEWEST_GENES
-from renalmap.analysis.cohort.duplicates import specimen_groups, without_repeats
+from renalmap.analysis.cohort.duplicates import specimen_groups, without_duplicates
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.embedding.map import run_map
@@ -30,21 +31,20 @@ from renalmap.analysis.embedding.settings import UmapSettings
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import chose_genes, chosen_genes, chosen_samples, selection_caveats
-from renalmap.analysis.statistics.folds import stratified_folds
 from renalmap.analysis.statistics.ranks import percentiles
+from renalmap.analysis.validation.folds import FEWEST_SPECIMENS, Fold, cross_validate, k_folds, learnable
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
 
 GENE_COUNTS = (30, 100, 300, 1000, 3000, 10_000)
 SEVERITIES = (0.0, 0.6, 1.0, 1.4)
-TRIAL_SAMPLES = 30  # of each fold, in each simulated laboratory
+SIMULATED_SAMPLES = 30  # of each fold, in each simulated laboratory
 
 SOFTNESS = np.geomspace(0.1, 0.5, 8)  # even a reference without one error is never sure of a near tie
 CAUTION = np.geomspace(1, 16, 9)  # a half would do if genes erred independently, which they do not
 LAPSE = np.geomspace(0.005, 1, 16)
 
 FOLDS = 10
-FEWEST_SPECIMENS = 3
 MOST_LANDMARK_VALUES = 15_000_000  # 30 MB, which can still be sent to a colleague
 SCALE_NAMES = {"counts": "RNA-seq", "nanostring": "NanoString"}
 
@@ -63,7 +63,13 @@ def on_another_platform(values: Floats, severity: float, rng: np.random.Generato
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class FoldOutcome:
+    best: Integers  # the leading class of each held-out sample, as it was measured
+    simulated: list[tuple[int, Mixture]]  # the true class and the mixture, in simulated laboratories
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureLearner:
     values: Floats  # genes × samples, log2
     ranks: Floats
     levels: Floats
@@ -72,36 +78,30 @@ class Training:
     studies: Integers
     seed: int
 
+    def fit(self, train: Integers) -> BasisProfiles:
+        profiles, spread = class_profiles(self.ranks, self.classes, self.studies, train)
+        return basis_of(profiles, spread, self.levels, self.background)
 
-@dataclass(frozen=True, eq=False)
-class FoldOutcome:
-    best: Integers  # the leading class of each held-out sample, as it was measured
-    trials: list[tuple[int, Mixture]]  # the true class and the blend, in simulated laboratories
+    def test(self, model: BasisProfiles, fold: Fold) -> FoldOutcome:
+        classifier = MixtureClassifier(model, np.arange(len(self.ranks)))
+        best = np.array([classifier.predict(self.ranks[:, sample]).shares.argmax() for sample in fold.test])
 
-
-def try_fold(training: Training, held_out: Integers) -> FoldOutcome:
-    rest = np.setdiff1d(np.arange(len(training.classes)), held_out)
-    profiles, spread = class_profiles(training.ranks, training.classes, training.studies, rest)
-    palette = palette_of(profiles, spread, training.levels, training.background)
-    mixture = ClassMixture(palette, np.arange(len(profiles)))
-    best = np.array([mixture.blend(training.ranks[:, sample]).shares.argmax() for sample in held_out])
-
-    rng = np.random.default_rng([training.seed, held_out[0]])
-    trials: list[tuple[int, Mixture]] = []
-    for gene_count, severity in product(GENE_COUNTS, SEVERITIES):
-        genes = rng.permutation(len(profiles))[:gene_count]
-        samples = rng.permutation(held_out)[:TRIAL_SAMPLES]
-        ranks = percentiles(on_another_platform(training.values[np.ix_(genes, samples)], severity, rng))
-        mixture = ClassMixture(palette, genes)
-        trials += zip(training.classes[samples], map(mixture.blend, ranks.T), strict=True)
-    return FoldOutcome(best, trials)
+        rng = np.random.default_rng([self.seed, fold.test[0]])
+        simulated: list[tuple[int, Mixture]] = []
+        for gene_count, severity in product(GENE_COUNTS, SEVERITIES):
+            genes = rng.permutation(len(self.ranks))[:gene_count]
+            samples = rng.permutation(fold.test)[:SIMULATED_SAMPLES]
+            ranks = percentiles(on_another_platform(self.values[np.ix_(genes, samples)], severity, rng))
+            mixtures = map(MixtureClassifier(model, genes).predict, ranks.T)
+            simulated += zip(self.classes[samples], mixtures, strict=True)
+        return FoldOutcome(best, simulated)
 
 
-def calibrate(trials: list[tuple[int, Mixture]], specimens: int) -> Calibration:
+def calibrate(mixtures: list[tuple[int, Mixture]], specimens: int) -> Calibration:
     """The most likely calibration. Classes weigh the same: a cohort's make-up is no prior for a patient."""
-    truth = np.array([true_class for true_class, _ in trials])
-    shares = np.array([blend.shares for _, blend in trials])
-    doubt = np.array([blend.doubt for _, blend in trials])
+    truth = np.array([true_class for true_class, _ in mixtures])
+    shares = np.array([mixture.shares for _, mixture in mixtures])
+    doubt = np.array([mixture.doubt for _, mixture in mixtures])
     weights = 1 / np.bincount(truth)[truth]
     # Few specimens cannot show that errors are rare.
     lapses = np.maximum(LAPSE, 2 / (specimens + 2))
@@ -123,8 +123,8 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
     profiles, spread = class_profiles(ranks, classes, studies, np.arange(len(classes)))
     counterparts = renal_counterparts(cohort.classes, cohort.genes, profiles)
     background = background_of(cohort.classes, cohort.genes, counterparts)
-    training = Training(cohort.values, ranks, levels, background, classes, studies, settings.seed)
-    calibration, held_out = _cross_validate(training, specimen_groups(cohort), work)
+    learner = MixtureLearner(cohort.values, ranks, levels, background, classes, studies, settings.seed)
+    calibration, held_out = _test_in_folds(learner, specimen_groups(cohort), work)
 
     lower, upper = np.stack(
         [np.quantile(ranks[:, classes == at], (0.1, 0.9), axis=1) for at in range(classes.max() + 1)], axis=-1
@@ -189,8 +189,8 @@ def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, l
         )
 
     groups = specimen_groups(cohort)
-    specimens = pd.Series(groups).groupby(cohort.labels).nunique()
-    kept = in_class_order(specimens.index[specimens >= FEWEST_SPECIMENS])
+    keep = learnable(cohort.labels, groups)
+    kept = in_class_order(cohort.labels[keep])
     if len(kept) < 2:
         raise UserError(
             f"A reference needs two classes of at least {FEWEST_SPECIMENS} specimens each, and {whole.name} "
@@ -200,22 +200,21 @@ def _usable_part(inputs: Inputs, settings: ReferenceSettings) -> tuple[Cohort, l
         omissions.append(f"Left out {listing(rare)}: fewer than {FEWEST_SPECIMENS} specimens.")
     if unlabelled := int((cohort.labels == "").sum()):
         omissions.append(f"Left out {count(unlabelled, 'sample')} with no label.")
-    keep = np.isin(cohort.labels, kept)
     if settings.repeats == "once":
-        keep, repeats = without_repeats(keep, cohort.labels, cohort.sample_studies, groups)
-        omissions += repeats
+        keep, duplicates = without_duplicates(keep, cohort.labels, cohort.sample_studies, groups)
+        omissions += duplicates
     return cohort.take(samples=keep), omissions
 
 
-def _cross_validate(training: Training, specimens: Integers, work: Work) -> tuple[Calibration, Integers]:
+def _test_in_folds(learner: MixtureLearner, specimens: Integers, work: Work) -> tuple[Calibration, Integers]:
     """The calibration, and the class that each sample got when it was left out."""
-    folds = stratified_folds(training.classes, specimens, FOLDS, training.seed)
-    outcomes = work.map("Testing on samples left out", try_fold, training, folds)
-    held_out = np.empty_like(training.classes)
+    folds = k_folds(learner.classes.astype(str), specimens, FOLDS, learner.seed)
+    outcomes = cross_validate(learner, folds, work, "Testing on samples left out")
+    held_out = np.empty_like(learner.classes)
     for fold, outcome in zip(folds, outcomes, strict=True):
-        held_out[fold] = outcome.best
-    trials = [trial for outcome in outcomes for trial in outcome.trials]
-    return calibrate(trials, int(specimens.max()) + 1), held_out
+        held_out[fold.test] = outcome.best
+    simulated = [each for outcome in outcomes for each in outcome.simulated]
+    return calibrate(simulated, int(specimens.max()) + 1), held_out
 
 
 def _draw_map(inputs: Inputs, cohort: Cohort, settings: ReferenceSettings, work: Work) -> pd.DataFrame:

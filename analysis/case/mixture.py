@@ -1,4 +1,4 @@
-"""The classifier: a sample's ranks, explained as a blend of the classes' ranks over the same genes.
+"""The classifier: a sample's ranks, explained as a mixture of the classes' ranks over the same genes.
 
 What a platform does to single genes ends up in the residual. So the fit itself says how far it can be
 trusted on these genes and this sample, and no model has to be trained for each gene list.
@@ -23,7 +23,7 @@ RIDGE = 1e-5  # keeps the fit defined when two profiles coincide on the genes at
 
 @dataclass(frozen=True, eq=False)
 class BasisProfiles:
-    """The profiles that a sample is blended from: each class's, then each tumour's in half normal tissue."""
+    """The profiles that a sample is a mixture of: each class's, then each tumour's in half normal tissue."""
 
     profiles: Floats  # genes × profiles
     spread: Floats
@@ -39,8 +39,8 @@ class Background:
     bundled: Floats  # genes × classes: each class's bundled profile, NaN where there is none
 
 
-def palette_of(profiles: Floats, spread: Floats, levels: Floats, background: Background) -> BasisProfiles:
-    """A little normal kidney turns on all its genes, so in ranks a diluted tumour is no blend of the two."""
+def basis_of(profiles: Floats, spread: Floats, levels: Floats, background: Background) -> BasisProfiles:
+    """A little normal kidney turns on all its genes, so in ranks a diluted tumour is no mixture of the two."""
     normal, drift = background.normal, _drift(profiles, background.bundled)
     pure = np.eye(len(normal))
     if not normal.any():
@@ -92,7 +92,7 @@ def _row_medians(values: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Unmixed:
     coefficients: Floats
     explained: float  # variance
     residual: float
@@ -103,7 +103,7 @@ class Fit:
         return (self.explained / (self.explained + self.residual)) ** 0.5
 
 
-class Blender:
+class Unmixer:
     """Non-negative weighted least squares of many samples, one at a time, on the same profiles."""
 
     def __init__(self, profiles: Floats, weights: Floats) -> None:
@@ -114,7 +114,7 @@ class Blender:
         self._root = np.linalg.cholesky(self.gram).T
         self._whitening = np.linalg.inv(self._root.T)
 
-    def fit(self, ranks: Floats) -> Fit:
+    def fit(self, ranks: Floats) -> Unmixed:
         from scipy.optimize import nnls
 
         centred = ranks - self.weights @ ranks
@@ -122,9 +122,9 @@ class Blender:
         coefficients = nnls(self._root, target, maxiter=10_000)[0]
         explained = float(coefficients @ self.gram @ coefficients)
         total = max(float(self.weights @ centred**2), explained, 1e-12)
-        return Fit(coefficients, explained, total - explained, target)
+        return Unmixed(coefficients, explained, total - explained, target)
 
-    def explained_by(self, profiles: Mask, fit: Fit) -> float:
+    def explained_by(self, profiles: Mask, fit: Unmixed) -> float:
         """The variance of the same sample that these profiles explain on their own."""
         from scipy.optimize import nnls
 
@@ -139,19 +139,21 @@ class Mixture:
     correlation: float
 
 
-class ClassMixture:
-    def __init__(self, palette: BasisProfiles, genes: Integers) -> None:
-        """For the given rows of the palette."""
-        self._membership = palette.membership
-        profiles = np.column_stack([percentiles(palette.profiles[genes]), palette.drift[genes]])
-        self._blender = Blender(profiles, 1 / (palette.spread[genes] ** 2 + PLATFORM_SPREAD**2))
-        pure = palette.membership.shape[1]
-        covariance = np.linalg.inv(self._blender.gram[:pure, :pure]) / max(len(genes) - pure - 1, 1)
+class MixtureClassifier:
+    """Fitted by `class_profiles` and `basis_of`; this is that fit on the genes that a sample measured."""
+
+    def __init__(self, basis: BasisProfiles, genes: Integers) -> None:
+        """For the given rows of the basis."""
+        self._membership = basis.membership
+        profiles = np.column_stack([percentiles(basis.profiles[genes]), basis.drift[genes]])
+        self._unmixer = Unmixer(profiles, 1 / (basis.spread[genes] ** 2 + PLATFORM_SPREAD**2))
+        pure = basis.membership.shape[1]
+        covariance = np.linalg.inv(self._unmixer.gram[:pure, :pure]) / max(len(genes) - pure - 1, 1)
         own = covariance.diagonal()
         self._unit_doubt = own[:, None] + own - 2 * covariance
 
-    def blend(self, ranks: Floats) -> Mixture:
-        fit = self._blender.fit(ranks)
+    def predict(self, ranks: Floats) -> Mixture:
+        fit = self._unmixer.fit(ranks)
         of_classes = fit.coefficients[:-1] @ self._membership
         total = max(of_classes.sum(), LEAST_TOTAL)
         return Mixture(of_classes / total, self._unit_doubt * fit.residual / total**2, fit.correlation)
@@ -166,7 +168,7 @@ class Calibration:
     lapse: float  # the share of samples whose label has nothing to do with their profile
 
     def probabilities(self, shares: Floats, doubt: Floats) -> Floats:
-        """For one blend, or for many stacked on the first axis."""
+        """For one mixture, or for many stacked on the first axis."""
         deficit = shares[..., None, :] - shares[..., :, None]
         chances = 1 / np.exp(deficit / (self.softness + self.caution * doubt)).sum(axis=-1)
         chances /= chances.sum(axis=-1, keepdims=True)

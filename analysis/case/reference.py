@@ -1,19 +1,19 @@
 """A reference: all that is needed to judge a new sample, frozen, so that the answer never drifts."""
 
 import io
-import json
 import zipfile
 import zlib
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from math import comb
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from renalmap.analysis.arrays import Floats, Integers, digest
-from renalmap.analysis.case.mixture import BasisProfiles, Calibration, palette_of
+from renalmap.analysis.case.mixture import BasisProfiles, Calibration, basis_of
 from renalmap.analysis.case.tissues import background_of, normal_class, renal_counterparts
 from renalmap.analysis.cohort.labels import RENAL_NAMES
 from renalmap.analysis.errors import UserError
@@ -25,7 +25,6 @@ from renalmap.analysis.wording import count, listing
 ARMS = tuple(f"{number}{arm}" for number in range(1, 23) for arm in "pq")
 STUDY_CHECK_GENES = 3000  # of the landmarks
 
-FORMAT = "renalmap-reference"
 FORMAT_VERSION = 1
 MOST_UNPACKED_BYTES = 2**30
 _DAMAGE = (
@@ -62,9 +61,7 @@ class Reference:
     levels: Floats  # the log2 value at evenly spaced percentiles
     landmarks: Integers  # the genes kept for every sample, most telling first
     landmark_ranks: Integers  # landmarks × samples: percentiles times 65,535
-    samples: (
-        pd.DataFrame
-    )  # indexed by sample: label, study, x, y, held_out (its class when left out, if a fair test)
+    samples: pd.DataFrame  # label, study, x, y, held_out (its class when left out, if a fair test)
 
     @cached_property
     def version(self) -> str:
@@ -130,9 +127,9 @@ class Reference:
         )
 
     @cached_property
-    def palette(self) -> BasisProfiles:
+    def basis(self) -> BasisProfiles:
         background = background_of(self.classes, self.genes, self.counterparts)
-        return palette_of(self.profiles, self.spread, self.levels, background)
+        return basis_of(self.profiles, self.spread, self.levels, background)
 
     @cached_property
     def counterparts(self) -> dict[str, str]:
@@ -156,36 +153,65 @@ class Reference:
         return RENAL_NAMES.get(name, name)
 
 
-# The file that holds a reference: a zip of one JSON manifest and plain NumPy arrays.
-#
-# Every key and member is spelled out here, because files outlive the code. A change to either, or to what
-# one means, needs a new FORMAT_VERSION and must leave the older versions readable.
+class _Header(BaseModel):
+    format: Literal["renalmap-reference"]
+    format_version: PositiveInt
+
+
+class _Manifest(_Header):
+    """A reference's file is a zip of this, as JSON, and plain NumPy arrays.
+
+    Files outlive the code. A change to a key or a member, or to what one means, needs a new FORMAT_VERSION
+    and must leave the older versions readable.
+    """
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    name: str
+    cohort: str
+    built: str
+    built_with: str
+    simulated: bool
+    kidney: bool
+    classes: tuple[str, ...] = Field(min_length=2)
+    platforms: dict[str, str]
+    caveats: tuple[str, ...]
+    softness: float = Field(gt=0.01)
+    caution: float = Field(ge=0)
+    lapse: float = Field(ge=0, le=1)
+    call_probability: float = Field(gt=0.5, lt=1)
+    high_probability: float = Field(gt=0.5, lt=1)
+    genes: list[str]
+    samples: list[str]
+    labels: list[str]
+    studies: list[str]
+    held_out: list[str]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _require(len(set(self.genes)) == len(self.genes) and sorted(self.classes) == sorted(set(self.labels)))
+        return self
+
+
+# The manifest's keys that are a reference's fields as they stand.
+_PLAIN = (
+    *("name", "cohort", "built", "built_with", "simulated", "kidney"),
+    *("classes", "platforms", "caveats", "call_probability", "high_probability"),
+)
 
 
 def write_reference(reference: Reference) -> bytes:
-    manifest = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "name": reference.name,
-        "cohort": reference.cohort,
-        "built": reference.built,
-        "built_with": reference.built_with,
-        "simulated": reference.simulated,
-        "kidney": reference.kidney,
-        "classes": reference.classes,
-        "platforms": reference.platforms,
-        "caveats": reference.caveats,
-        "softness": reference.calibration.softness,
-        "caution": reference.calibration.caution,
-        "lapse": reference.calibration.lapse,
-        "call_probability": reference.call_probability,
-        "high_probability": reference.high_probability,
-        "genes": reference.genes.tolist(),
-        "samples": reference.samples.index.tolist(),
-        "labels": reference.samples["label"].tolist(),
-        "studies": reference.samples["study"].tolist(),
-        "held_out": reference.samples["held_out"].tolist(),
-    }
+    manifest = _Manifest(
+        format="renalmap-reference",
+        format_version=FORMAT_VERSION,
+        **{key: getattr(reference, key) for key in _PLAIN},
+        **asdict(reference.calibration),
+        genes=reference.genes.tolist(),
+        samples=reference.samples.index.tolist(),
+        labels=reference.samples["label"].tolist(),
+        studies=reference.samples["study"].tolist(),
+        held_out=reference.samples["held_out"].tolist(),
+    )
     arrays = {
         "profiles.npy": reference.profiles.astype("<f4"),
         "lower.npy": reference.lower.astype("<f4"),
@@ -198,7 +224,7 @@ def write_reference(reference: Reference) -> bytes:
     }
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("manifest.json", json.dumps(manifest), zipfile.ZIP_DEFLATED)
+        archive.writestr("manifest.json", manifest.model_dump_json(), zipfile.ZIP_DEFLATED)
         for member, array in arrays.items():
             with archive.open(member, "w") as stream:
                 np.save(stream, array, allow_pickle=False)
@@ -209,11 +235,10 @@ def read_reference(content: bytes, file_name: str) -> Reference:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _require(sum(member.file_size for member in archive.infolist()) <= MOST_UNPACKED_BYTES)
-            manifest = json.loads(archive.read("manifest.json"))
-            _require(manifest["format"] == FORMAT)
-            if manifest["format_version"] > FORMAT_VERSION:
+            text = archive.read("manifest.json")
+            if _Header.model_validate_json(text).format_version > FORMAT_VERSION:
                 raise UserError(f"{file_name} was made by a newer RenalMap. Upgrade to open it.")
-            return _assemble(manifest, archive)
+            return _assemble(_Manifest.model_validate_json(text), archive)
     except _DAMAGE:
         raise UserError(
             f"{file_name} is not a RenalMap reference, or it is damaged or incomplete. "
@@ -221,10 +246,7 @@ def read_reference(content: bytes, file_name: str) -> Reference:
         ) from None
 
 
-def _assemble(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Reference:
-    def texts(key: str) -> tuple[str, ...]:
-        return tuple(map(str, manifest[key]))
-
+def _assemble(manifest: _Manifest, archive: zipfile.ZipFile) -> Reference:
     def array(member: str, dtype: str, *shape: int) -> Any:
         """A length of -1 is free."""
         stored = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
@@ -232,28 +254,14 @@ def _assemble(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Reference:
         _require(all(wanted in (-1, length) for wanted, length in zip(shape, stored.shape, strict=True)))
         return stored
 
-    genes, classes, names = pd.Index(texts("genes"), name="gene"), texts("classes"), texts("samples")
+    genes, classes, names = pd.Index(manifest.genes, name="gene"), manifest.classes, manifest.samples
     landmarks = array("landmarks.npy", "<u4", -1)
+    _require(landmarks.max() < len(genes))
     x, y = array("positions.npy", "<f8", len(names), 2).T
-    columns = {"label": texts("labels"), "study": texts("studies"), "held_out": texts("held_out")}
-    _require(genes.is_unique and landmarks.max() < len(genes))
-    _require(len(classes) > 1 and sorted(classes) == sorted(set(columns["label"])))
-    softness, caution, lapse = (float(manifest[key]) for key in ("softness", "caution", "lapse"))
-    call, high = float(manifest["call_probability"]), float(manifest["high_probability"])
-    _require(softness > 0.01 and caution >= 0 and 0 <= lapse <= 1 and 0.5 < call < 1 and 0.5 < high < 1)
+    columns = {"label": manifest.labels, "study": manifest.studies, "held_out": manifest.held_out}
     return Reference(
-        name=str(manifest["name"]),
-        cohort=str(manifest["cohort"]),
-        built=str(manifest["built"]),
-        built_with=str(manifest["built_with"]),
-        simulated=bool(manifest["simulated"]),
-        kidney=bool(manifest["kidney"]),
-        classes=classes,
-        platforms={study: str(platform) for study, platform in dict(manifest["platforms"]).items()},
-        caveats=texts("caveats"),
-        calibration=Calibration(softness, caution, lapse),
-        call_probability=call,
-        high_probability=high,
+        **{key: getattr(manifest, key) for key in _PLAIN},
+        calibration=Calibration(manifest.softness, manifest.caution, manifest.lapse),
         genes=genes,
         profiles=array("profiles.npy", "<f4", len(genes), len(classes)),
         lower=array("lower.npy", "<f4", len(genes), len(classes)),

@@ -1,6 +1,6 @@
 """Is it kidney at all? A reference holds only kidney, so it would give any sample its nearest class.
 
-The sample is explained as a blend of 83 bundled tissues and cancers, four of them renal.
+The sample is explained as a mixture of 83 bundled tissues and cancers, four of them renal.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
-from renalmap.analysis.case.mixture import LEAST_TOTAL, Background, Blender
+from renalmap.analysis.case.mixture import LEAST_TOTAL, Background, Unmixer
 from renalmap.analysis.cohort.labels import RENAL_NAMES
 from renalmap.analysis.statistics.linear import unit_profiles
 from renalmap.analysis.statistics.ranks import percentiles, percentiles_of_codes
 
-# The share of the blend that must be renal. Kidney samples mostly have over 0.55; other organs, under 0.2.
+# The share of the mixture that must be renal. Kidney samples mostly have over 0.55; other organs, under 0.2.
 KIDNEY_FOR_CALL = 0.3
 KIDNEY_FOR_HIGH = 0.45
 # On genes that say little about the organ, such as those of the cell cycle, a large share can be chance.
@@ -35,7 +35,7 @@ def tissue_table() -> pd.DataFrame:
 @dataclass(frozen=True)
 class Origin:
     gene_count: int
-    renal_shares: dict[str, float]  # of the whole blend
+    renal_shares: dict[str, float]  # of the whole mixture
     support: float  # how much worse the fit is without the renal profiles, as a chi-square
     abundance: float  # correlation with the average tissue: near zero unless the values are amounts of RNA
 
@@ -66,13 +66,13 @@ class TissueMixture:
         self._renal = table.columns.isin(RENAL_NAMES)
         self._renal_names = table.columns[self._renal].tolist()
         profiles = np.array([percentiles_of_codes(tissue) for tissue in table.to_numpy().T[:, genes]]).T
-        self._blender = Blender(profiles, np.ones(len(genes)))
+        self._unmixer = Unmixer(profiles, np.ones(len(genes)))
         self._average = unit_profiles(profiles.mean(axis=1))
 
     def origin(self, ranks: Floats) -> Origin:
-        fit = self._blender.fit(ranks)
+        fit = self._unmixer.fit(ranks)
         shares = (fit.coefficients[self._renal] / max(fit.coefficients.sum(), LEAST_TOTAL)).tolist()
-        loss = fit.explained - self._blender.explained_by(~self._renal, fit)
+        loss = fit.explained - self._unmixer.explained_by(~self._renal, fit)
         return Origin(
             gene_count=len(ranks),
             renal_shares=dict(zip(self._renal_names, shares, strict=True)),

@@ -36,7 +36,7 @@ class Findings:
     shared_genes: int
     centred: bool  # many of its values lie on each side of zero
     origin: Origin | None  # None when its rows are not known genes
-    blend: Mixture
+    mixture: Mixture
     probabilities: Floats
     remoteness: float  # from the nearest reference sample: at most 1 for nine in ten of the reference's own
 
@@ -153,8 +153,8 @@ def _may_be_oncocytic(found: Findings) -> bool:
 
 
 def _second_tumour(reference: Reference, found: Findings, call: str) -> str:
-    """Another tumour that makes up much of the blend. Less is enough to doubt a benign call."""
-    shares = dict(zip(reference.classes, found.blend.shares, strict=True))
+    """Another tumour that makes up much of the mixture. Less is enough to doubt a benign call."""
+    shares = dict(zip(reference.classes, found.mixture.shares, strict=True))
     limit = MOST_TUMOUR_IN_BENIGN if reference.is_benign(call) else MOST_SECOND_TUMOUR
     return next(
         (name for name in shares if name not in (call, reference.normal) and shares[name] > limit), ""

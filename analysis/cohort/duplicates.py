@@ -1,4 +1,9 @@
-"""Samples of one specimen or patient, within a cohort and between two, and counting each once."""
+"""Samples of one specimen or patient, within a cohort and between two, and counting each once.
+
+Samples of one class correlate almost as well as duplicates do. So each pair is first regressed on the other
+samples, which carry the classes, the studies and the platforms. What is left is the specimen's own, and
+only a duplicate shares it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,13 +20,13 @@ from renalmap.analysis.wording import count, listing
 
 GENES_USED = 3000
 FEWEST_GENES = 1000
-FEWEST_GENES_FOR_EXACT_COPIES = 10
+FEWEST_GENES_FOR_EXACT = 10
 FEWEST_SAMPLES = 6
-RELIABLE_FROM = 50  # samples; with fewer, only very close copies pass
-MOST_COPIES = 4
+RELIABLE_FROM = 50  # samples; with fewer, only very close duplicates pass
+MOST_DUPLICATES = 4
 AGREEMENT_OF_SEVERAL = 0.9  # three alike are more often a rare class than one specimen
 MOST_UNEXPLAINED = 0.6  # of what is a typical sample's own
-MOST_UNEXPLAINED_IN_ONE_STUDY = 0.3  # a study's only two normals are alike too, but less so than a repeat
+MOST_UNEXPLAINED_IN_ONE_STUDY = 0.3  # a study's only two normals are alike too, but less so than duplicates
 
 # A large cohort is searched in parts: a few suspects, their nearest samples, and a common background.
 LARGEST_PART = 400
@@ -39,22 +44,15 @@ PUBLIC_NAME = r"(?i)(GSM\d+|[SED]R[RSX]\d+|TCGA[-._]\w\w[-._][0-9A-Z]{4})"
 MOST_GENES = 4000
 MOST_SAMPLES = 500  # enough to tell how close samples usually are
 ROUNDING = 1e-5  # of a correlation
-COPY_CORRELATION = 0.998
-COPY_MARGIN = 0.25  # a copy is also far closer than training samples usually are to their own nearest
-
-
-# Find one specimen that was deposited more than once, from the values alone.
-#
-# Samples of one class correlate almost as well as duplicates do. So each pair is first regressed on the other
-# samples, which carry the classes, the studies and the platforms. What is left is the specimen's own, and
-# only a duplicate shares it.
+SAME_CORRELATION = 0.998
+SAME_MARGIN = 0.25  # a duplicate is also far closer than training samples usually are to their own nearest
 
 
 def mark_duplicates(cohort: Cohort) -> Cohort:
-    """Fill `duplicate_of`: every later copy of a specimen names the first. A sheet's own pairs are kept."""
+    """Fill `duplicate_of`: every later duplicate of a specimen names the first. A sheet's own pairs are kept."""
     positions = np.arange(len(cohort.samples))
     stated = cohort.samples.index.get_indexer(cohort.samples["duplicate_of"])
-    pairs = [(original, copy) for copy, original in enumerate(stated) if original >= 0]
+    pairs = [(original, duplicate) for duplicate, original in enumerate(stated) if original >= 0]
     first = first_of_each(len(positions), [*pairs, *find_duplicates(cohort.values, cohort.sample_studies)])
     originals = np.where(first == positions, "", cohort.sample_names[first]).astype(str)
     return replace(cohort, samples=cohort.samples.assign(duplicate_of=originals))
@@ -70,8 +68,8 @@ def first_of_each(size: int, links: Iterable[Any]) -> Integers:
 
 
 def find_duplicates(values: Floats, studies: Texts) -> list[tuple[int, int]]:
-    """Column positions (first, copy) in a genes × samples matrix. A small panel shows exact copies only."""
-    if len(values) < FEWEST_GENES_FOR_EXACT_COPIES:
+    """Column positions (first, duplicate) in a genes × samples matrix. A small panel shows exact duplicates only."""
+    if len(values) < FEWEST_GENES_FOR_EXACT:
         return []
     profiles = np.ascontiguousarray(values[_evenly(len(values), GENES_USED)].T, np.float32)
     seen: dict[int, int] = {}
@@ -83,7 +81,10 @@ def find_duplicates(values: Floats, studies: Texts) -> list[tuple[int, int]]:
         study = np.unique(np.asarray(studies, str)[distinct], return_inverse=True)[1]
         links += [distinct[duplicates] for duplicates in _alike_sets(profiles, study)]
     first = first_of_each(len(studies), links)
-    return [(int(first[copy]), int(copy)) for copy in np.flatnonzero(first != np.arange(len(first)))]
+    return [
+        (int(first[duplicate]), int(duplicate))
+        for duplicate in np.flatnonzero(first != np.arange(len(first)))
+    ]
 
 
 def _evenly(total: int, most: int) -> Integers:
@@ -148,12 +149,12 @@ def _duplicates_among(profiles: Floats, study: Integers, suspects: Integers) -> 
     needed = min(0.55 + 1.3 / np.sqrt(size), 0.98)
     for suspect in suspects[unexplained[suspects] < MOST_UNEXPLAINED * typical]:
         closest = np.argsort(-partial[suspect])
-        for copies in range(2, min(MOST_COPIES, size // 2) + 1):
-            members = np.append(closest[: copies - 1], suspect)
+        for how_many in range(2, min(MOST_DUPLICATES, size // 2) + 1):
+            members = np.append(closest[: how_many - 1], suspect)
             agreement = _as_correlation(np.linalg.inv(precision[np.ix_(members, members)])).min()
-            if agreement > (needed if copies == 2 else max(needed, AGREEMENT_OF_SEVERAL)):
-                is_repeat = unexplained[members].max() < MOST_UNEXPLAINED_IN_ONE_STUDY * typical
-                if is_repeat or np.ptp(study[members]):
+            if agreement > (needed if how_many == 2 else max(needed, AGREEMENT_OF_SEVERAL)):
+                very_alike = unexplained[members].max() < MOST_UNEXPLAINED_IN_ONE_STUDY * typical
+                if very_alike or np.ptp(study[members]):
                     yield members
                 break
 
@@ -177,7 +178,7 @@ def specimen_groups(cohort: Cohort) -> Integers:
 
 
 def specimens(sheet: pd.DataFrame) -> pd.Series:
-    """The name of each sample's first copy, which joins duplicates also when that copy has been left out."""
+    """The name of each sample's original, which joins duplicates also when the original has been left out."""
     return sheet["duplicate_of"].where(sheet["duplicate_of"] != "", sheet.index.to_numpy(object))
 
 
@@ -191,8 +192,8 @@ def patient_ids(sheet: pd.DataFrame) -> pd.Series:
     return patients
 
 
-def find_overlap(training: Cohort, external: Cohort) -> pd.Series:
-    """For each external sample that repeats a training specimen or patient, that training sample's name."""
+def duplicates_between(training: Cohort, external: Cohort) -> pd.Series:
+    """For each external sample that duplicates a training specimen or patient, that training sample's name."""
     size = len(training.samples)
     links = [*_same_in_sheets(training, external), *_same_values(training, external)]
     first = first_of_each(size + len(external.samples), links)[size:]
@@ -200,14 +201,14 @@ def find_overlap(training: Cohort, external: Cohort) -> pd.Series:
     return pd.Series(training.sample_names[first[seen]], external.samples.index[seen], dtype=str)
 
 
-def overlap_caveats(training: Cohort, external: Cohort, overlap: pd.Series) -> list[str]:
+def duplicate_caveats(training: Cohort, external: Cohort, duplicates: pd.Series) -> list[str]:
     caveats = []
-    if len(overlap):
+    if len(duplicates):
         caveats.append(
             f"Not scored, because the training data hold the same specimen or patient: "
-            f"{count(len(overlap), 'sample')} of {external.name} ({listing(overlap.index, 3)})."
+            f"{count(len(duplicates), 'sample')} of {external.name} ({listing(duplicates.index, 3)})."
         )
-    namesakes = external.samples.index.intersection(training.samples.index).difference(overlap.index)
+    namesakes = external.samples.index.intersection(training.samples.index).difference(duplicates.index)
     if len(namesakes):
         caveats.append(
             f"{external.name} shares {count(len(namesakes), 'sample name')} with the training data "
@@ -222,19 +223,17 @@ def public_ids(names: pd.Series) -> pd.Series:
     return names.str.extract(PUBLIC_NAME)[0].str.upper().str.replace(r"[._]", "-", regex=True)
 
 
-def find_copies(known: Floats, others: Floats) -> Integers:
+def same_measurements(known: Floats, others: Floats) -> Integers:
     """Pairs of columns, of two matrices on the same genes, that hold the same measurement.
 
-    It shows even in one sample or on a small panel. On a handful of genes, only an exact copy counts.
+    It shows even in one sample or on a small panel. On a handful of genes, only an exact duplicate counts.
     """
     known, others = unit_profiles(known), unit_profiles(others)
     some = np.arange(0, known.shape[1], -(-known.shape[1] // MOST_SAMPLES))
     distances = 1 - known[:, some].T @ known
     distances[np.arange(len(some)), some] = np.inf
     usual = np.median(distances.min(axis=1))
-    limit = (
-        min(1 - COPY_CORRELATION, COPY_MARGIN * usual) if len(known) >= FEWEST_GENES_FOR_EXACT_COPIES else 0
-    )
+    limit = min(1 - SAME_CORRELATION, SAME_MARGIN * usual) if len(known) >= FEWEST_GENES_FOR_EXACT else 0
     return np.argwhere(known.T @ others > 1 - max(limit, ROUNDING))
 
 
@@ -254,14 +253,17 @@ def _same_in_sheets(training: Cohort, external: Cohort) -> list[Integers]:
 
 def _same_values(training: Cohort, external: Cohort) -> list[tuple[int, int]]:
     shared = training.genes.intersection(external.genes)
-    if len(shared) < FEWEST_GENES_FOR_EXACT_COPIES:
+    if len(shared) < FEWEST_GENES_FOR_EXACT:
         return []
     shared = shared[:: -(-len(shared) // MOST_GENES)]
     values = np.hstack([cohort.values[cohort.genes.get_indexer(shared)] for cohort in (training, external)])
     studies = np.concatenate(["training " + training.sample_studies, "external " + external.sample_studies])
     size = len(training.samples)
-    copies = [(first, size + copy) for first, copy in find_copies(values[:, :size], values[:, size:])]
-    return [*find_duplicates(values, studies), *copies]
+    duplicates = [
+        (first, size + duplicate)
+        for first, duplicate in same_measurements(values[:, :size], values[:, size:])
+    ]
+    return [*find_duplicates(values, studies), *duplicates]
 
 
 def counted_for(labels: Texts, studies: Texts, specimens: Integers) -> Integers:
@@ -272,16 +274,18 @@ def counted_for(labels: Texts, studies: Texts, specimens: Integers) -> Integers:
     cells = Counter(zip(labels, studies, strict=True))
     table = pd.DataFrame({"specimen": specimens, "label": labels})
     counted = np.arange(len(table))
-    for _, repeats in table[table.duplicated(keep=False)].groupby(["specimen", "label"]):
-        kept, *others = sorted(repeats.index, key=lambda row: cells[labels[row], studies[row]])
+    for _, duplicates in table[table.duplicated(keep=False)].groupby(["specimen", "label"]):
+        kept, *others = sorted(duplicates.index, key=lambda row: cells[labels[row], studies[row]])
         counted[others] = kept
         cells.subtract((labels[row], studies[row]) for row in others)
     return counted
 
 
-def without_repeats(keep: Mask, labels: Texts, studies: Texts, specimens: Integers) -> tuple[Mask, list[str]]:
-    """`keep`, which takes or leaves whole classes, less the repeats; and a sentence if there were any."""
-    repeats = keep & (counted_for(labels, studies, specimens) != np.arange(len(keep)))
-    left_out = count(int(repeats.sum()), "sample that repeats", "samples that repeat")
+def without_duplicates(
+    keep: Mask, labels: Texts, studies: Texts, specimens: Integers
+) -> tuple[Mask, list[str]]:
+    """`keep`, which takes or leaves whole classes, less the duplicates; and a sentence if there were any."""
+    duplicates = keep & (counted_for(labels, studies, specimens) != np.arange(len(keep)))
+    left_out = count(int(duplicates.sum()), "sample that repeats", "samples that repeat")
     sentence = f"Left out {left_out} a specimen or patient, so that each counts once."
-    return keep & ~repeats, [sentence] if repeats.any() else []
+    return keep & ~duplicates, [sentence] if duplicates.any() else []

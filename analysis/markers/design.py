@@ -35,9 +35,14 @@ class Design:
     specimens: Integers  # equal for duplicates and for one patient's samples
     covariates: Floats  # samples × terms
 
-    def take(self, keep: Mask) -> Self:
+    def take(self, keep: Mask | Integers) -> Self:
         arrays = ("columns", "sides", "levels", "studies", "specimens", "covariates")
         return replace(self, **{name: getattr(self, name)[keep] for name in arrays})
+
+    @property
+    def labels(self) -> Texts:
+        """Each sample's group; "" for neither."""
+        return np.select([self.sides == A, self.sides == B], self.groups, "")
 
     def sizes(self) -> tuple[int, int]:
         return int(np.sum(self.sides == A)), int(np.sum(self.sides == B))

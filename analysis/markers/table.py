@@ -10,6 +10,7 @@ from renalmap.analysis.arrays import Floats
 from renalmap.analysis.genes.table import current_symbols
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import Clusters, find_clusters, taking_turns
+from renalmap.analysis.markers.contrast import Contrast, resolve_contrast
 from renalmap.analysis.markers.design import (
     NEITHER,
     A,
@@ -21,7 +22,6 @@ from renalmap.analysis.markers.design import (
     uses_combat,
 )
 from renalmap.analysis.markers.moderated import moderated_t
-from renalmap.analysis.markers.planning import Contrast, plan_contrast
 from renalmap.analysis.markers.roc import AT_A_CUT, PERCENTILES, roc_curve, roc_table
 from renalmap.analysis.markers.settings import ContrastSettings, GeneSettings, HeatmapSettings
 from renalmap.analysis.work import Work
@@ -43,17 +43,19 @@ class ContrastResult:
 
 
 def run_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> ContrastResult:
-    plan = remembered_plan(inputs, settings, work)
+    contrast = remembered_contrast(inputs, settings, work)
     work.report("Testing every gene")
-    design, rows = plan.design, gene_rows(inputs)
-    values = tested_values(inputs.cohort.values, rows, design, plan.settings)
-    table = compare(values, design, plan.settings).set_axis(inputs.cohort.genes[rows])
-    return ContrastResult(table, design.groups, design.sizes(), plan.circular, plan.settings, plan.caveats)
+    design, rows = contrast.design, gene_rows(inputs)
+    values = tested_values(inputs.cohort.values, rows, design, contrast.settings)
+    table = compare(values, design, contrast.settings).set_axis(inputs.cohort.genes[rows])
+    return ContrastResult(
+        table, design.groups, design.sizes(), contrast.circular, contrast.settings, contrast.caveats
+    )
 
 
-def remembered_plan(inputs: Inputs, settings: ContrastSettings, work: Work) -> Contrast:
-    key = "contrast plan", *contrast_key(inputs, settings)
-    return work.remember(key, lambda: plan_contrast(inputs, settings), on_disk=False)
+def remembered_contrast(inputs: Inputs, settings: ContrastSettings, work: Work) -> Contrast:
+    key = "contrast", *contrast_key(inputs, settings)
+    return work.remember(key, lambda: resolve_contrast(inputs, settings), on_disk=False)
 
 
 def contrast_key(inputs: Inputs, settings: ContrastSettings) -> tuple[object, ...]:
@@ -75,26 +77,30 @@ class MarkersResult:
 
 
 def run_markers(inputs: Inputs, settings: ContrastSettings, work: Work) -> MarkersResult:
-    plan = remembered_plan(inputs, settings, work)
-    design = plan.design
+    contrast = remembered_contrast(inputs, settings, work)
+    design = contrast.design
     return MarkersResult(
-        marker_table(inputs, plan, work), design.groups, design.sizes(), plan.settings, plan.caveats
+        marker_table(inputs, contrast, work),
+        design.groups,
+        design.sizes(),
+        contrast.settings,
+        contrast.caveats,
     )
 
 
-def marker_table(inputs: Inputs, plan: Contrast, work: Work) -> pd.DataFrame:
+def marker_table(inputs: Inputs, contrast: Contrast, work: Work) -> pd.DataFrame:
     def compute() -> pd.DataFrame:
         work.report("Testing every gene")
         rows = gene_rows(inputs)
-        values = tested_values(inputs.cohort.values, rows, plan.design, plan.settings)
-        table = score_genes(values, plan.design, plan.settings).set_axis(inputs.cohort.genes[rows])
+        values = tested_values(inputs.cohort.values, rows, contrast.design, contrast.settings)
+        table = score_genes(values, contrast.design, contrast.settings).set_axis(inputs.cohort.genes[rows])
         sign = table.pop("sign").to_numpy(int)
         table["direction"] = np.array(["none", "up", "down"])[sign]
-        table["higher_in"] = np.array(["", *plan.design.groups])[sign]
+        table["higher_in"] = np.array(["", *contrast.design.groups])[sign]
         columns = [*LEADING_COLUMNS, *table.columns.drop(LEADING_COLUMNS)]
         return table[columns].iloc[np.argsort(-table["t"].abs().to_numpy(), kind="stable")]
 
-    return work.remember(("marker table", *contrast_key(inputs, plan.settings)), compute)
+    return work.remember(("marker table", *contrast_key(inputs, contrast.settings)), compute)
 
 
 def score_genes(values: Floats, design: Design, settings: ContrastSettings) -> pd.DataFrame:
@@ -109,20 +115,20 @@ def group_values(
     inputs: Inputs, settings: ContrastSettings, genes: Sequence[str], work: Work
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Some genes × the two groups' samples as the ROC analysis saw them; the samples' `label` and `study`."""
-    cohort, plan = inputs.cohort, remembered_plan(inputs, settings, work)
-    design, rows = plan.design, cohort.genes.get_indexer(pd.Index(genes))
-    if uses_combat(design, plan.settings):  # ComBat borrows strength from all genes
+    cohort, contrast = inputs.cohort, remembered_contrast(inputs, settings, work)
+    design, rows = contrast.design, cohort.genes.get_indexer(pd.Index(genes))
+    if uses_combat(design, contrast.settings):  # ComBat borrows strength from all genes
         values = work.remember(
-            ("tested values", *contrast_key(inputs, plan.settings)),
-            lambda: tested_values(cohort.values, np.arange(len(cohort.genes)), design, plan.settings),
+            ("tested values", *contrast_key(inputs, contrast.settings)),
+            lambda: tested_values(cohort.values, np.arange(len(cohort.genes)), design, contrast.settings),
             on_disk=False,
         )[rows]
     else:
         values = cohort.values[np.ix_(rows, design.columns)]
-        remove_study_term(values, design, plan.settings)
+        remove_study_term(values, design, contrast.settings)
     grouped = design.sides != NEITHER
     samples = pd.DataFrame(
-        {"label": np.where(design.sides == A, *design.groups), "study": design.studies},
+        {"label": design.labels, "study": design.studies},
         index=cohort.samples.index[design.columns],
     )[grouped]
     return pd.DataFrame(values[:, grouped], index=cohort.genes[rows], columns=samples.index), samples
@@ -186,7 +192,7 @@ def run_heatmap(inputs: Inputs, settings: HeatmapSettings, work: Work) -> Heatma
         genes = genes[taking_turns(markers.table["t"].to_numpy() > 0)[: settings.heatmap_genes]]
     clusters = find_clusters(*group_values(inputs, settings.contrast, sorted(genes), work))
     signature = inputs.signature
-    circular = signature is None or remembered_plan(inputs, settings.contrast, work).circular
+    circular = signature is None or remembered_contrast(inputs, settings.contrast, work).circular
     return HeatmapResult(
         clusters, signature.name if signature else "", circular, markers.groups, markers.caveats
     )

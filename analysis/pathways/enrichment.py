@@ -8,7 +8,7 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers, Texts
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.table import ContrastResult, remembered_plan, run_contrast
+from renalmap.analysis.markers.table import ContrastResult, remembered_contrast, run_contrast
 from renalmap.analysis.pathways.gene_sets import MeasuredSets, measured_sets
 from renalmap.analysis.pathways.gsea import (
     FEW_ON_SIDE,
@@ -209,12 +209,12 @@ def second_contrast(inputs: Inputs, settings: SideBySideSettings, work: Work) ->
     """The one given, or else one that shares a group with the first, against normal if possible."""
     if settings.second_groups:
         return settings.second_groups
-    a, b = remembered_plan(inputs, settings.enrichment.sets.contrast, work).design.groups
+    a, b = remembered_contrast(inputs, settings.enrichment.sets.contrast, work).design.groups
     others = [name for name in inputs.cohort.classes if name not in (a, b)]
     pairs = [(a, "normal")] if "normal" in others else []
     for pair in [*pairs, *((other, b) for other in others[::-1])][:MOST_TRIED]:
         try:
-            remembered_plan(inputs, settings.changed(groups=pair).enrichment.sets.contrast, work)
+            remembered_contrast(inputs, settings.changed(groups=pair).enrichment.sets.contrast, work)
         except UserError:
             continue
         return pair

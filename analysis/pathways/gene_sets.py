@@ -93,10 +93,8 @@ def _check_layout(rows: list[list[str]], file: str) -> None:
         raise UserError(f"{file} has genes in its second column, where they would be lost. {_GMT_LAYOUT}")
 
 
-# KEGG's human pathways. They may not be redistributed, so each user downloads them.
-
-
 def download_kegg(folder: Path, work: Work) -> GeneSets:
+    """KEGG's human pathways may not be redistributed, so each user downloads them."""
     try:
         paths = [fetch(remote, folder, work, "Downloading KEGG") for remote in (NAMES, MEMBERS)]
     except Unavailable as error:

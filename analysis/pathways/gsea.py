@@ -1,4 +1,9 @@
-"""Preranked gene set enrichment analysis (Subramanian et al., PNAS 2005), with fgsea's p-values."""
+"""Preranked gene set enrichment analysis (Subramanian et al., PNAS 2005), with fgsea's p-values.
+
+A set is an ascending array of positions in the ranking. Walking down the ranking, the running score rises at
+each member by its share of the set's weight, and falls evenly at every other gene. Random sets give its null
+distribution.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,12 +24,6 @@ DRAWS_PER_TASK = 500
 FEW_ON_SIDE = 10  # random sets that score on a set's side: with fewer, their mean is no yardstick
 FEW_AS_EXTREME = 20  # with fewer, splitting is more precise than counting
 LEAST_WEIGHT = 1e-9  # so that a set of unchanged genes has a score too
-
-
-# Enrichment scores of random gene sets: the null distribution of GSEA, and its far tail.
-#
-# A set is an ascending array of positions in the ranking. Walking down the ranking, the running score rises at
-# each member by its share of the set's weight, and falls evenly at every other gene.
 
 
 @njit(nogil=True, cache=True)
@@ -135,15 +134,15 @@ def _peaks_above(members: Integers, weights: Floats, total: float, level: float)
     return False
 
 
-# Small GSEA p-values, by adaptive multilevel splitting as in fgsea (Korotkevich et al., doi:10.1101/060012).
-#
-# A population of random sets climbs a ladder: at each rung the lower-scoring half is replaced by shuffled copies
-# of the upper half, so each rung is half as likely as the last. One ladder gives the whole tail for its set
-# size, and log p is nearly linear in size, so a few ladders serve every set.
-
-
 @dataclass(frozen=True)
 class Ladder:
+    """For small p-values, by adaptive multilevel splitting (Korotkevich et al., doi:10.1101/060012).
+
+    A population of random sets climbs it: at each rung the lower-scoring half is replaced by shuffled copies of
+    the upper half, so each rung is half as likely as the last. One ladder gives the whole tail for its set size,
+    and log p is nearly linear in size, so a few ladders serve every set.
+    """
+
     side: int  # 1 for the top of the ranking, -1 for the bottom
     size: int
     height: float  # the score to climb to

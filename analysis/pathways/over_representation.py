@@ -111,7 +111,10 @@ def over_representation(
 
 
 def hypergeometric_tail(overlaps: Integers, sizes: Integers, listed: int, measured: int) -> Floats:
-    """The chance of each overlap or a larger one: Fisher's one-sided test, for all sets at once."""
+    """The chance of each overlap or a larger one: Fisher's one-sided test, for all sets at once.
+
+    `scipy.stats.hypergeom` takes twice as long, after 0.4 s of imports.
+    """
     log_factorials = np.log(np.arange(measured + 1).clip(1)).cumsum()
 
     def log_choose(total: Integers | int, chosen: Integers) -> Floats:

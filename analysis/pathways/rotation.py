@@ -17,7 +17,7 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.design import tested_values
 from renalmap.analysis.markers.moderated import fit_contrast, shrink, variance_prior
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.work import Work
 
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure
@@ -29,14 +29,14 @@ def sample_test(
     inputs: Inputs, settings: ContrastSettings, members: list[Integers], work: Work
 ) -> pd.DataFrame:
     """`t` (positive: higher in A) and a two-sided `p` for each set, allowing for what the contrast does."""
-    plan = remembered_plan(replace(inputs, signature=None), settings, work)
+    contrast = remembered_contrast(replace(inputs, signature=None), settings, work)
     work.report("Testing every set")
-    design, cohort = plan.design, inputs.cohort
-    matrix = design.matrix(study=plan.settings.selection.correction == "auto")
+    design, cohort = contrast.design, inputs.cohort
+    matrix = design.matrix(study=contrast.settings.selection.correction == "auto")
     used = design.informative(matrix)
-    values = tested_values(cohort.values, np.arange(len(cohort.genes)), design, plan.settings)
+    values = tested_values(cohort.values, np.arange(len(cohort.genes)), design, contrast.settings)
     model = (values.compress(used, axis=1), matrix[used], design.contrast(matrix))
-    return rotation_test(*model, members, gene_spreads(*model, trend=plan.settings.trend == "on"))
+    return rotation_test(*model, members, gene_spreads(*model, trend=contrast.settings.trend == "on"))
 
 
 def rotation_test(

@@ -31,7 +31,6 @@ from renalmap.analysis.signature.selection import SignatureResult
 from renalmap.analysis.statistics.agreement import Agreement
 from renalmap.analysis.statistics.intervals import benjamini_hochberg
 
-SECTION = "Pathways"
 SCORE_NAMES = {"nes": "NES", "p": "p", "p_adj": "adjusted p"}
 BY_GENES = "By the paper's p, which tests genes and overstates the evidence."
 
@@ -46,34 +45,51 @@ TABLE_2 = {
 }
 
 COHORTS, GROUPS, FUNNEL = "Cohorts", "Unsupervised learning", "Signature"
-VALIDATION = "Validation"
+PATHWAYS, VALIDATION = "Pathways", "Validation"
 
 
 def reactome_rows(result: Attempt[EnrichmentResult]) -> list[Row]:
     significant = Claim(
+        "reactome.significant",
         "Reactome pathways that differ between chRCC and RO",
         Share(*published.REACTOME_SIGNIFICANT),
         lambda found: Share(_significant(found), len(found.table)),
         f"{BY_GENES} Ours is a later Reactome. The paper gives neither its release nor its limits on set size.",
     )
     named = [
-        Claim(f"{name}: adjusted p", f"< {SIGNIFICANT}", partial(_score, name, "p_adj"))
+        Claim(
+            f"reactome.{name}.p_adj",
+            f"{name}: adjusted p",
+            f"< {SIGNIFICANT}",
+            partial(_score, name, "p_adj"),
+        )
         for name in published.REACTOME_NAMED
     ]
-    return beside(SECTION, result, [significant, *named])
+    return beside(PATHWAYS, result, [significant, *named])
 
 
 def kegg_rows(results: Mapping[str, Attempt[EnrichmentResult]]) -> list[Row]:
     rows = []
     for tumour, total in published.KEGG_SIGNIFICANT.items():
         contrast = f"{tumour} against normal"
-        significant = Claim(f"KEGG pathways that differ, {contrast}", total, _significant, BY_GENES)
+        significant = Claim(
+            f"kegg.{tumour}.significant",
+            f"KEGG pathways that differ, {contrast}",
+            total,
+            _significant,
+            BY_GENES,
+        )
         scores = [
-            Claim(f"{name}, {contrast}: {SCORE_NAMES[column]}", value, partial(_score, name, column))
+            Claim(
+                f"kegg.{tumour}.{name}.{column}",
+                f"{name}, {contrast}: {SCORE_NAMES[column]}",
+                value,
+                partial(_score, name, column),
+            )
             for name, values in published.KEGG_SCORES[tumour].items()
             for column, value in values.items()
         ]
-        rows += beside(SECTION, results[tumour], [significant, *scores])
+        rows += beside(PATHWAYS, results[tumour], [significant, *scores])
     return rows
 
 
@@ -99,18 +115,20 @@ def _score(name: str, column: str, result: EnrichmentResult) -> float:
 
 def funnel_claims() -> list[Claim]:
     counts = [
-        Claim(quantity, genes, partial(_passed, setting), is_headline=setting != "size")
+        Claim(f"funnel.{setting}", quantity, genes, partial(_passed, setting), is_headline=setting != "size")
         for setting, (quantity, genes) in published.FUNNEL.items()
     ]
     size = len(published_table())
     return [
         *counts,
         Claim(
+            "cogs.passing",
             "Genes of COGS that pass every threshold",
             size,
-            lambda chosen: int(chosen.cogs["fate"].isin(["In the signature", "Passes, not chosen"]).sum()),
+            lambda chosen: int(chosen.cogs["passes"].sum()),
         ),
         Claim(
+            "cogs.chosen",
             "Genes of COGS in the signature",
             size,
             lambda chosen: int(chosen.table["in_cogs"].sum()),
@@ -126,7 +144,13 @@ def _passed(setting: str, chosen: SignatureResult) -> int:
 
 def table_2_claims() -> list[Claim]:
     return [
-        Claim(quantity, row[column], partial(_marker_score, str(gene), column), gene=str(gene))
+        Claim(
+            f"table_2.{gene}.{column}",
+            quantity,
+            row[column],
+            partial(_marker_score, str(gene), column),
+            gene=str(gene),
+        )
         for gene, row in published_table().iterrows()
         for column, quantity in TABLE_2.items()
     ]
@@ -165,15 +189,20 @@ def cogs_rows(inputs: Inputs, results: CogsResults) -> list[Row]:
     by_eye = "The paper read its clusters off the map. Ours are DBSCAN's on that one map."
     return [
         *_cohort_rows(inputs),
-        *beside(GROUPS, results.one_map, _group_claims("Map on all genes", by_eye)),
+        *beside(GROUPS, results.one_map, _group_claims("map", "Map on all genes", by_eye)),
         *beside(GROUPS, results.grid, _grid_claims()),
-        *beside(GROUPS, results.dbu, _dbu_claims("DBU", published.CONCORDANCE)),
+        *beside(GROUPS, results.dbu, _dbu_claims("dbu", "DBU", published.CONCORDANCE)),
         *beside(FUNNEL, results.signature, funnel_claims()),
         *beside(FUNNEL, results.markers, table_2_claims()),
         *beside(
             FUNNEL,
             on_cogs if isinstance(on_cogs, UserError) else on_cogs.dbu,
-            _dbu_claims("DBU on COGS", published.COGS_CONCORDANCE, " ".join(cogs_circularity(inputs.cohort))),
+            _dbu_claims(
+                "dbu_on_cogs",
+                "DBU on COGS",
+                published.COGS_CONCORDANCE,
+                " ".join(cogs_circularity(inputs.cohort)),
+            ),
         ),
         *reactome_rows(results.reactome),
         *kegg_rows(results.kegg),
@@ -184,9 +213,13 @@ def cogs_rows(inputs: Inputs, results: CogsResults) -> list[Row]:
 def _cohort_rows(inputs: Inputs) -> list[Row]:
     totals = pd.DataFrame(published.DISCOVERY_SAMPLES).sum(axis=1).astype(int).to_dict()
     discovery = [
-        Claim("Discovery arrays", sum(totals.values()), partial(count_samples, list(totals))),
-        *(Claim(f"{label} in all", size, partial(count_samples, [label])) for label, size in totals.items()),
+        Claim("samples", "Discovery arrays", sum(totals.values()), partial(count_samples, list(totals))),
+        *(
+            Claim(f"samples.{label}", f"{label} in all", size, partial(count_samples, [label]))
+            for label, size in totals.items()
+        ),
         Claim(
+            "genes",
             "Genes common to all studies",
             published.GENES,
             lambda own: len(own[0].genes),
@@ -198,32 +231,57 @@ def _cohort_rows(inputs: Inputs) -> list[Row]:
     return [
         *beside(COHORTS, [inputs.cohort], discovery),
         *beside(COHORTS, inputs.external, sample_claims(published.VALIDATION_SAMPLES)),
-        Row(COHORTS, "normal in TCGA-KICH", published.UNUSED_KICH_NORMALS, note="No analysis uses them."),
+        Row(
+            COHORTS,
+            "samples.TCGA-KICH.normal",
+            "normal in TCGA-KICH",
+            published.UNUSED_KICH_NORMALS,
+            note="No analysis uses them.",
+        ),
         *(
-            Row(COHORTS, f"{what} in the whole of {study}", size, note=not_kept)
+            Row(
+                COHORTS,
+                f"whole.{study}.{what.lower()}",
+                f"{what} in the whole of {study}",
+                size,
+                note=not_kept,
+            )
             for study, sizes in published.STUDY_SIZES.items()
             for what, size in zip(("Probes", "Arrays"), sizes, strict=True)
         ),
         *(
-            Row(COHORTS, step, size, note="The authors' search of 6 June 2021 is not repeated.")
-            for step, size in published.SEARCH.items()
+            Row(
+                COHORTS,
+                f"search.{key}",
+                step,
+                size,
+                note="The authors' search of 6 June 2021 is not repeated.",
+            )
+            for key, (step, size) in published.SEARCH.items()
         ),
     ]
 
 
-def _group_claims(method: str, note: str) -> list[Claim]:
+def _group_claims(key: str, method: str, note: str) -> list[Claim]:
     return [
-        Claim(f"{method}: groups", published.GROUPS, lambda dbu: len(dbu.groups), note),
+        Claim(f"{key}.groups", f"{method}: groups", published.GROUPS, lambda dbu: len(dbu.groups), note),
         *(
-            Claim(f"{method}: {label} in their own group", Share(*share), partial(_in_own_group, label), note)
+            Claim(
+                f"{key}.own_group.{label}",
+                f"{method}: {label} in their own group",
+                Share(*share),
+                partial(_in_own_group, label),
+                note,
+            )
             for label, share in published.SORTED.items()
         ),
     ]
 
 
-def _dbu_claims(method: str, concordance: float, note: str = "") -> list[Claim]:
+def _dbu_claims(key: str, method: str, concordance: float, note: str = "") -> list[Claim]:
     return [
         Claim(
+            f"{key}.concordance",
             f"{method}: concordance with histology (%)",
             concordance,
             lambda dbu: 100 * _of_the_pair(dbu.agreement, dbu.calls).concordance,
@@ -231,13 +289,14 @@ def _dbu_claims(method: str, concordance: float, note: str = "") -> list[Claim]:
             is_headline=True,
         ),
         Claim(
+            f"{key}.label_free_concordance",
             f"{method}: concordance with no labels in the correction (%)",
             NOT_GIVEN,
             lambda dbu: 100 * _of_the_pair(_label_free(dbu.label_free_agreement), dbu.calls).concordance,
             f"The authors' ComBat knew the labels, which can overstate concordance. {note}".strip(),
             is_headline=True,
         ),
-        *_group_claims(method, note),
+        *_group_claims(key, method, note),
     ]
 
 
@@ -262,7 +321,7 @@ def _in_own_group(label: str, dbu: DbuResult) -> Share:
 def _grid_claims() -> list[Claim]:
     note = "Ours has the largest ratio of between- to within-class distance. The paper gives no formula."
     return [
-        Claim(f"Best cell of the grid: {axis}", value, partial(_best_cell, axis), note)
+        Claim(f"grid.{axis}", f"Best cell of the grid: {axis}", value, partial(_best_cell, axis), note)
         for axis, value in published.BEST_CELL.items()
     ]
 
@@ -278,6 +337,7 @@ def _validation_rows(results: CogsResults) -> list[Row]:
     right = Share(*published.VALIDATED)
     clustered = [
         Claim(
+            "validation.clustering",
             "COGS in the validation cohort: agreement of hierarchical clustering",
             right,
             lambda found: _right(found.clusters.agreement, found.clusters.samples),
@@ -285,19 +345,23 @@ def _validation_rows(results: CogsResults) -> list[Row]:
         ),
     ]
     mapped = Claim(
+        "validation.umap",
         "COGS in the validation cohort: agreement of UMAP",
         right,
         lambda found: _right(found.dbu.agreement, found.dbu.calls),
         "The paper read one map. Ours is DBU's vote over many.",
     )
     together = Claim(
+        "pan_renal.together",
         "chRCC together among TCGA's renal tumours",
         Share(*published.PAN_RENAL),
         lambda found: Share(found.pan_renal.together, found.pan_renal.total),
         "The paper read one map. Ours counts the DBU group with the most chRCC, which may hold others too.",
         is_headline=True,
     )
-    others = Claim("Other tumours in that group", NOT_GIVEN, lambda found: found.pan_renal.others)
+    others = Claim(
+        "pan_renal.others", "Other tumours in that group", NOT_GIVEN, lambda found: found.pan_renal.others
+    )
     return [
         *beside(VALIDATION, results.clustered_elsewhere, clustered),
         *beside(VALIDATION, results.dbu_elsewhere, [mapped]),

@@ -8,7 +8,7 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import chose_genes
 from renalmap.analysis.signature.cogs import cogs
-from renalmap.analysis.subtypes.tree import CITATION
+from renalmap.analysis.subtypes.published import CITATION
 from renalmap.analysis.wording import listing
 
 

@@ -1,6 +1,10 @@
 """What the Results of the 2022 paper report (Cells 11(2), 287). Its Table 2 is analysis/data/cogs.tsv."""
 
-SEARCH = {"Records found": 24, "Unique records": 17, "Eligible studies": 6}
+SEARCH = {
+    "found": ("Records found", 24),
+    "unique": ("Unique records", 17),
+    "eligible": ("Eligible studies", 6),
+}
 
 # Table 1: the probes and arrays of each whole study, then the arrays selected.
 STUDY_SIZES = {

@@ -31,6 +31,7 @@ Value = float | str | Share
 @dataclass(frozen=True)
 class Row:
     section: str
+    key: str  # for programs: unique within a paper, and kept when the wording changes
     quantity: str
     published: Value
     ours: Value | None = None
@@ -41,6 +42,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Claim:
+    key: str
     quantity: str
     published: Value
     measure: Callable[[Any], Value]  # of a result; raises UserError if it holds no such number
@@ -60,37 +62,29 @@ def beside(section: str, result: Attempt[Any], claims: Iterable[Claim]) -> list[
     rows = []
     for claim in claims:
         ours = result if isinstance(result, UserError) else attempt(partial(claim.measure, result))
-        row = Row(section, claim.quantity, claim.published, None, claim.note, claim.gene, claim.is_headline)
+        row = Row(
+            section,
+            claim.key,
+            claim.quantity,
+            claim.published,
+            None,
+            claim.note,
+            claim.gene,
+            claim.is_headline,
+        )
         rows.append(replace(row, note=str(ours)) if isinstance(ours, UserError) else replace(row, ours=ours))
     return rows
 
 
-def comparison_table(rows: Iterable[Row], caveats: Sequence[str]) -> pd.DataFrame:
+def comparison_table(rows: Sequence[Row], caveats: Sequence[str]) -> pd.DataFrame:
     """A share such as 62 of 65 fills a column and the `_of` column beside it."""
-    return pd.DataFrame(
-        [
-            (
-                row.section,
-                row.gene,
-                row.quantity,
-                *_cells(row.published),
-                *_cells(row.ours),
-                row.note,
-                " ".join(caveats),
-            )
-            for row in rows
-        ],
-        columns=[
-            "section",
-            "gene",
-            "quantity",
-            "published",
-            "published_of",
-            "ours",
-            "ours_of",
-            "note",
-            "caveats",
-        ],
+    columns = ["section", "gene", "quantity", "published", "published_of", "ours", "ours_of", "note"]
+    cells = [
+        (row.section, row.gene, row.quantity, *_cells(row.published), *_cells(row.ours), row.note)
+        for row in rows
+    ]
+    return pd.DataFrame(cells, columns=columns).assign(
+        caveats=" ".join(caveats), key=[row.key for row in rows]
     )
 
 
@@ -106,7 +100,7 @@ def _cells(value: Value | None) -> tuple[str, str]:
 def sample_claims(published: Mapping[str, Mapping[str, int]]) -> list[Claim]:
     """For a table of samples by study and class. They measure a list of cohorts."""
     return [
-        Claim(f"{label} in {study}", size, partial(_samples_in, study, label))
+        Claim(f"samples.{study}.{label}", f"{label} in {study}", size, partial(_samples_in, study, label))
         for study, sizes in published.items()
         for label, size in sizes.items()
     ]

@@ -16,24 +16,24 @@ from renalmap.analysis.reproduction.rows import (
     count_samples,
     sample_claims,
 )
-from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
-from renalmap.analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
-from renalmap.analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
-from renalmap.analysis.subtypes.tree import (
+from renalmap.analysis.subtypes.published import (
     AFTER_INTEGRATIVE,
     AFTER_RANK_PRODUCT,
     MISCLASSIFIED,
     NODE_ACCURACY,
     NOT_CLASSIFIED,
-    PAPER_TREE,
     TRAINING_SAMPLES,
     VALIDATION_CORRECT,
     VALIDATION_SAMPLES,
     VARYING_IN_ALL,
     VARYING_PER_STUDY,
-    Split,
 )
+from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
+from renalmap.analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
+from renalmap.analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
+from renalmap.analysis.subtypes.tree import PAPER_TREE, Split
 from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG, scored
+from renalmap.analysis.validation.scoring import SEEN
 
 TRAINING, NODES, TABLE_2, TABLE_3 = "Training set", "Signatures", "Validation", "Errors"
 ROOT = PAPER_TREE[0]
@@ -49,14 +49,26 @@ def subtypes_rows(inputs: Inputs, result: Attempt[SubtypesResult]) -> list[Row]:
     public = {study: sizes for study, sizes in VALIDATION_SAMPLES.items() if study != PRIVATE_STUDY}
     private = VALIDATION_SAMPLES[PRIVATE_STUDY]
     return [
-        Row(TRAINING, "Datasets found", DATASETS_FOUND, note="The authors' search is not repeated."),
+        Row(
+            TRAINING,
+            "search.found",
+            "Datasets found",
+            DATASETS_FOUND,
+            note="The authors' search is not repeated.",
+        ),
         *beside(TRAINING, [inputs.cohort], _training_claims()),
         *beside(TRAINING, result, _filter_claims()),
         *beside(NODES, result, _node_claims()),
         *beside(TABLE_2, result, _validation_claims()),
         *beside(TABLE_2, inputs.external, sample_claims(public)),
         *(
-            Row(TABLE_2, f"{label} from the {PRIVATE_STUDY}", size, note="These samples are not public.")
+            Row(
+                TABLE_2,
+                f"samples.{PRIVATE_STUDY}.{label}",
+                f"{label} from the {PRIVATE_STUDY}",
+                size,
+                note="These samples are not public.",
+            )
             for label, size in private.items()
         ),
         *beside(TABLE_3, result, _error_claims()),
@@ -66,8 +78,8 @@ def subtypes_rows(inputs: Inputs, result: Attempt[SubtypesResult]) -> list[Row]:
 def _training_claims() -> list[Claim]:
     total = sum(sum(sizes.values()) for sizes in TRAINING_SAMPLES.values())
     return [
-        Claim("Datasets used", len(TRAINING_SAMPLES), lambda own: len(own[0].studies)),
-        Claim("Training samples", total, partial(count_samples, ROOT.classes), is_headline=True),
+        Claim("studies", "Datasets used", len(TRAINING_SAMPLES), lambda own: len(own[0].studies)),
+        Claim("samples", "Training samples", total, partial(count_samples, ROOT.classes), is_headline=True),
         *sample_claims(TRAINING_SAMPLES),
     ]
 
@@ -76,17 +88,24 @@ def _filter_claims() -> list[Claim]:
     varying, agreeing = partial(_passed, ROOT, VARIATION), partial(_passed, ROOT, INTEGRATIVE)
     return [
         *(
-            Claim(f"Genes that vary in {study}", genes, partial(_varying_in, study), PROBE_SETS)
+            Claim(
+                f"varying.{study}",
+                f"Genes that vary in {study}",
+                genes,
+                partial(_varying_in, study),
+                PROBE_SETS,
+            )
             for study, genes in VARYING_PER_STUDY.items()
         ),
-        Claim("Genes that vary in every study", VARYING_IN_ALL, varying, PROBE_SETS),
+        Claim("varying", "Genes that vary in every study", VARYING_IN_ALL, varying, PROBE_SETS),
         Claim(
+            "integrative.dropped",
             "Dropped for integrative correlation under 0.5",
             VARYING_IN_ALL - AFTER_INTEGRATIVE,
             lambda result: _node(ROOT, result).steps[VARIATION].kept - agreeing(result),
             PROBE_SETS,
         ),
-        Claim("Genes left", AFTER_INTEGRATIVE, agreeing, PROBE_SETS),
+        Claim("integrative.kept", "Genes left", AFTER_INTEGRATIVE, agreeing, PROBE_SETS),
     ]
 
 
@@ -94,6 +113,7 @@ def _node_claims() -> list[Claim]:
     return [
         *(
             Claim(
+                f"node.{PAPER_TREE.index(split) + 1}.rank_product",
                 f"{split.name}: genes by rank product",
                 genes,
                 partial(_passed, split, RANK_PRODUCT),
@@ -103,7 +123,11 @@ def _node_claims() -> list[Claim]:
         ),
         *(
             Claim(
-                f"{split.name}: right in k-fold (%)", 100 * share, partial(_accuracy, split), is_headline=True
+                f"node.{PAPER_TREE.index(split) + 1}.accuracy",
+                f"{split.name}: right in k-fold (%)",
+                100 * share,
+                partial(_accuracy, split),
+                is_headline=True,
             )
             for split, share in NODE_ACCURACY.items()
         ),
@@ -111,16 +135,28 @@ def _node_claims() -> list[Claim]:
 
 
 def _validation_claims() -> list[Claim]:
-    def claim(quantity: str, classes: tuple[str, ...], note: str = "") -> Claim:
+    def claim(key: str, quantity: str, classes: tuple[str, ...], note: str = "") -> Claim:
         right, total = np.sum([VALIDATION_CORRECT[name] for name in classes], axis=0).tolist()
-        return Claim(quantity, Share(right, total), partial(_right, classes), note, is_headline=bool(note))
+        return Claim(
+            key, quantity, Share(right, total), partial(_right, classes), note, is_headline=bool(note)
+        )
 
     fewer = "Ten of the 72 are not public, and a sample that repeats a training specimen is not scored."
     return [
-        claim("Validation samples called right", ROOT.classes, fewer),
-        claim("Of those that are not clear cell", tuple(name for name in ROOT.classes if name != "ccRCC")),
-        *(claim(f"{name} called right", (name,)) for name in ROOT.classes),
-        Claim("Validation samples that repeat a training specimen", NOT_GIVEN, _repeats, is_headline=True),
+        claim("validation", "Validation samples called right", ROOT.classes, fewer),
+        claim(
+            "validation.not_ccRCC",
+            "Of those that are not clear cell",
+            tuple(name for name in ROOT.classes if name != "ccRCC"),
+        ),
+        *(claim(f"validation.{name}", f"{name} called right", (name,)) for name in ROOT.classes),
+        Claim(
+            "validation.duplicates",
+            "Validation samples that repeat a training specimen",
+            NOT_GIVEN,
+            _duplicates,
+            is_headline=True,
+        ),
     ]
 
 
@@ -131,6 +167,7 @@ def _error_claims() -> list[Claim]:
     }
     return [
         Claim(
+            f"{outcome}.{predictor}.{size}.{scheme}",
             f"{measure}, {name}, {size} genes, {scheme} (%)",
             percent,
             partial(_percent, outcome, scheme, predictor, size),
@@ -179,11 +216,11 @@ def _right(classes: tuple[str, ...], result: SubtypesResult) -> Share:
     return Share(int((outcomes == CORRECT).sum()), len(outcomes))
 
 
-def _repeats(result: SubtypesResult) -> int:
+def _duplicates(result: SubtypesResult) -> int:
     calls = result.calls[result.calls["scheme"] == EXTERNAL]
     if calls.empty:
         raise UserError("No validation cohort was tested.")
-    return len(calls[calls["note"].str.startswith("repeats")].drop_duplicates(["held_out", "sample"]))
+    return len(calls[calls["note"].str.startswith(SEEN)].drop_duplicates(["held_out", "sample"]))
 
 
 def _percent(outcome: str, scheme: str, predictor: str, size: int, result: SubtypesResult) -> float:

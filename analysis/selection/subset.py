@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Mask
-from renalmap.analysis.cohort.duplicates import find_copies, public_ids, specimens
+from renalmap.analysis.cohort.duplicates import public_ids, same_measurements, specimens
 from renalmap.analysis.cohort.labels import canonical_label
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
@@ -68,7 +68,7 @@ def chose_genes(cohort: Cohort, signature: Signature | None) -> pd.Series:
     for known in map(Profiles.unpack, signature.fingerprints):
         rows = cohort.genes.get_indexer(known.index)
         if np.sum(rows >= 0) >= FEWEST_GENES:
-            copies = find_copies(known.to_numpy()[rows >= 0], cohort.values[rows[rows >= 0]])
+            copies = same_measurements(known.to_numpy()[rows >= 0], cohort.values[rows[rows >= 0]])
             chose.iloc[copies[:, 1]] = True
             by_name -= set(known.columns)
     specimen = specimens(sheet)

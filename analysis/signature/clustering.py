@@ -21,7 +21,7 @@ from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import run_contrast
 from renalmap.analysis.selection.prepare import prepare
 from renalmap.analysis.selection.subset import chose_genes
-from renalmap.analysis.signature.external import ValidationPlan, plan_validation
+from renalmap.analysis.signature.external import ValidationSetup, set_up_validation
 from renalmap.analysis.signature.settings import SignatureOptions
 from renalmap.analysis.statistics.confounding import study_scores_as_well
 from renalmap.analysis.work import Work
@@ -71,41 +71,41 @@ class DbuValidation:
 
 
 def run_cluster_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> ClusterValidation:
-    return _remembered(_validate_by_clustering, plan_validation(inputs, settings, work), work)
+    return _remembered(_validate_by_clustering, set_up_validation(inputs, settings, work), work)
 
 
 def run_dbu_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> DbuValidation:
-    return _remembered(_validate_by_dbu, plan_validation(inputs, settings, work), work)
+    return _remembered(_validate_by_dbu, set_up_validation(inputs, settings, work), work)
 
 
 def _remembered(
-    validate: Callable[[ValidationPlan, Work], Result], plan: ValidationPlan, work: Work
+    validate: Callable[[ValidationSetup, Work], Result], setup: ValidationSetup, work: Work
 ) -> Result:
     """Most moves of a threshold leave the genes as they were."""
     key = (
         validate.__name__,
-        plan.inputs.fingerprint,
-        plan.settings,
-        plan.pair,
-        plan.among,
-        plan.focus,
-        plan.caveats,
+        setup.inputs.fingerprint,
+        setup.settings,
+        setup.pair,
+        setup.among,
+        setup.focus,
+        setup.caveats,
     )
-    return work.remember(key, lambda: validate(plan, work), on_disk=False)
+    return work.remember(key, lambda: validate(setup, work), on_disk=False)
 
 
-def _validate_by_clustering(plan: ValidationPlan, work: Work) -> ClusterValidation:
-    settings = plan.pair_settings
-    clusters = _clusters(plan.inputs, settings, work)
-    layout = run_map(plan.inputs, settings.umap, work)
+def _validate_by_clustering(setup: ValidationSetup, work: Work) -> ClusterValidation:
+    settings = setup.pair_settings
+    clusters = _clusters(setup.inputs, settings, work)
+    layout = run_map(setup.inputs, settings.umap, work)
     return ClusterValidation(
-        plan.cohort.name,
-        plan.signature,
-        bool(chose_genes(plan.cohort, plan.signature)[clusters.samples.index].any()),
+        setup.cohort.name,
+        setup.signature,
+        bool(chose_genes(setup.cohort, setup.signature)[clusters.samples.index].any()),
         layout,
         clusters,
-        _directions(plan, work),
-        layout.caveats + plan.caveats,
+        _directions(setup, work),
+        layout.caveats + setup.caveats,
     )
 
 
@@ -114,40 +114,40 @@ def _clusters(inputs: Inputs, settings: DbuSettings, work: Work) -> Clusters:
     return find_clusters(pd.DataFrame(cohort.values, cohort.genes, cohort.samples.index), cohort.samples)
 
 
-def _directions(plan: ValidationPlan, work: Work) -> pd.DataFrame:
-    genes = pd.Index(plan.signature.genes, name="gene").unique()
+def _directions(setup: ValidationSetup, work: Work) -> pd.DataFrame:
+    genes = pd.Index(setup.signature.genes, name="gene").unique()
     tests = pd.DataFrame(index=genes, columns=["log_fc", "p_adj"], dtype=float)
     higher_in = pd.Series("", genes)
-    if plan.pair:
+    if setup.pair:
         with suppress(UserError):  # groups that are too small or confounded have no direction to give
-            settings = ContrastSettings.of(**plan.settings.umap.selection.flat(), groups=plan.pair)
-            tests = run_contrast(plan.inputs, settings, work).table[list(tests)].reindex(genes)
-            higher_in = higher_in.mask(tests["log_fc"] > 0, plan.pair[0]).mask(
-                tests["log_fc"] < 0, plan.pair[1]
+            settings = ContrastSettings.of(**setup.settings.umap.selection.flat(), groups=setup.pair)
+            tests = run_contrast(setup.inputs, settings, work).table[list(tests)].reindex(genes)
+            higher_in = higher_in.mask(tests["log_fc"] > 0, setup.pair[0]).mask(
+                tests["log_fc"] < 0, setup.pair[1]
             )
-    directions = plan.signature.higher_in
-    if rule := plan.signature.rule:
+    directions = setup.signature.higher_in
+    if rule := setup.signature.rule:
         directions = {
             gene: rule.centroids.columns[weight < 0] for gene, weight in rule.weights.items() if weight
         }
     # A direction between two other classes predicts nothing here.
-    foreign = plan.pair and not set(directions.values()) <= set(plan.pair)
+    foreign = setup.pair and not set(directions.values()) <= set(setup.pair)
     expected = ["" if foreign else directions.get(gene, "") for gene in genes]
-    known = {"measured": genes.isin(plan.cohort.genes), "expected_higher_in": expected}
+    known = {"measured": genes.isin(setup.cohort.genes), "expected_higher_in": expected}
     return pd.DataFrame({**known, "higher_in": higher_in, **tests}, genes)
 
 
-def _validate_by_dbu(plan: ValidationPlan, work: Work) -> DbuValidation:
-    dbu = run_dbu(plan.inputs, plan.pair_settings, work)
+def _validate_by_dbu(setup: ValidationSetup, work: Work) -> DbuValidation:
+    dbu = run_dbu(setup.inputs, setup.pair_settings, work)
     labels, studies = dbu.calls.loc[dbu.calls["label"] != "", ["label", "study"]].to_numpy().T
     if dbu.agreement and study_scores_as_well(dbu.agreement.pure, labels, studies):
         dbu = replace(dbu, agreement=None)
     pan_renal = None
-    if plan.focus:
-        settings = plan.settings.changed(classes=plan.among)
-        same_samples = set(dbu.calls["label"]) == set(plan.among)
-        calls = (dbu if same_samples else run_dbu(plan.inputs, settings, work)).calls
-        pan_renal = _pan_renal(calls, plan.focus, run_map(plan.inputs, settings.umap, work))
+    if setup.focus:
+        settings = setup.settings.changed(classes=setup.among)
+        same_samples = set(dbu.calls["label"]) == set(setup.among)
+        calls = (dbu if same_samples else run_dbu(setup.inputs, settings, work)).calls
+        pan_renal = _pan_renal(calls, setup.focus, run_map(setup.inputs, settings.umap, work))
     return DbuValidation(dbu.circular, dbu, pan_renal)
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from renalmap.analysis.cohort.duplicates import find_overlap, overlap_caveats, specimens
+from renalmap.analysis.cohort.duplicates import duplicate_caveats, duplicates_between
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.settings import DbuSettings
@@ -13,23 +12,21 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import FEWEST
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.selection.subset import chose_genes, chosen_samples, included
-from renalmap.analysis.signature.rule import Accuracy, Rule, calls_of, within_studies
+from renalmap.analysis.signature.rule import Accuracy, Rule, calls_of, judged
 from renalmap.analysis.signature.selection import locked_signature, run_signature
 from renalmap.analysis.signature.settings import SignatureOptions, SignatureSettings, ValidationSettings
-from renalmap.analysis.statistics.confounding import study_scores_as_well
+from renalmap.analysis.validation.scoring import beyond_studies, on_scale, outside_notes
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 
 PAN_RENAL_CLASS = "chRCC"
-
 OPEN_FUNNEL = {"max_p_adj": 1, "min_fold_change": 1, "min_auc": 0.5, "min_sensitivity": 0, "min_accuracy": 0}
-SEEN = "from a specimen or patient that chose the genes"
 
 
 @dataclass(frozen=True)
-class ValidationPlan:
+class ValidationSetup:
     cohort: Cohort
     signature: Signature
     settings: DbuSettings  # selects every sample on offer
@@ -62,14 +59,14 @@ def validates_gene_set(inputs: Inputs, settings: ValidationSettings) -> bool:
     return settings.validation_genes == "gene-set"
 
 
-def plan_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> ValidationPlan:
+def set_up_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> ValidationSetup:
     signature, groups = _signature_and_groups(inputs, settings.validation, work)
     cohort, own = validation_cohort(inputs), settings.dbu.settings
     caveats: tuple[str, ...] = ()
     if cohort.name != inputs.cohort.name:
         # The filter names parts of the first cohort.
         own = own.changed(classes=(), studies=(), reference_study="")
-        cohort, caveats = _without_repeats(inputs.cohort, cohort, signature, work)
+        cohort, caveats = _without_seen(inputs.cohort, cohort, signature, work)
     own = own.changed(genes=signature.name)
 
     present = set(cohort.labels[chosen_samples(cohort, own.umap.selection)]) - {""}
@@ -82,7 +79,7 @@ def plan_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -> V
         )
     focus = PAN_RENAL_CLASS if PAN_RENAL_CLASS in (found or present) else next(iter(found), "")
     among = tuple(in_class_order(present - {"normal"} | {*found}))  # normal kidney is no subtype
-    return ValidationPlan(
+    return ValidationSetup(
         cohort, signature, own, pair, focus if set(among) - {focus, *pair} else "", among, caveats
     )
 
@@ -94,26 +91,26 @@ def gene_set_groups(inputs: Inputs, settings: ValidationSettings, work: Work) ->
     own = rule.centroids.columns if rule else tuple(sorted(set(inputs.signature.higher_in.values())))
     given = (
         settings.funnel.contrast.groups
-        and remembered_plan(inputs, settings.funnel.contrast, work).design.groups
+        and remembered_contrast(inputs, settings.funnel.contrast, work).design.groups
     )
     usable = given and (len(own) != 2 or set(given) <= set(validation_cohort(inputs).classes))
     return given if usable else own
 
 
-def find_repeats(
+def seen_in_training(
     first: Cohort, other: Cohort, signature: Signature, work: Work
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The other cohort's samples that repeat a specimen or patient that chose the genes, and what to say of them."""
+    """The other cohort's samples that duplicate a specimen or patient that chose the genes, and what to say of them."""
     chose = chose_genes(first, signature).to_numpy()
     if not chose.any():
         return (), ()
 
     def search() -> tuple[tuple[str, ...], tuple[str, ...]]:
         training = first.take(samples=chose)
-        overlap = find_overlap(training, other)
-        return tuple(overlap.index), tuple(overlap_caveats(training, other, overlap))
+        duplicates = duplicates_between(training, other)
+        return tuple(duplicates.index), tuple(duplicate_caveats(training, other, duplicates))
 
-    return work.remember(("repeats", first.fingerprint, other.fingerprint, chose), search)
+    return work.remember(("duplicates", first.fingerprint, other.fingerprint, chose), search)
 
 
 def _signature_and_groups(
@@ -130,13 +127,13 @@ def _signature_and_groups(
     return locked_signature(inputs, chosen, work).model_copy(update={"rule": None}), chosen.groups
 
 
-def _without_repeats(
+def _without_seen(
     first: Cohort, other: Cohort, signature: Signature, work: Work
 ) -> tuple[Cohort, tuple[str, ...]]:
-    repeats, caveats = find_repeats(first, other, signature, work)
-    if not repeats:
+    duplicates, caveats = seen_in_training(first, other, signature, work)
+    if not duplicates:
         return other, caveats
-    excluded = tuple(sorted({*other.excluded, *repeats}))
+    excluded = tuple(sorted({*other.excluded, *duplicates}))
     if len(other.samples) - len(excluded) < FEWEST:
         raise UserError(
             f"{other.name} holds the specimens that chose the genes and hardly any others, so it cannot "
@@ -160,6 +157,7 @@ class AccuracyResult:
 def run_accuracy(inputs: Inputs, settings: ValidationSettings, work: Work) -> AccuracyResult:
     cohort, own = inputs.cohort, replace(inputs, external=())
     gene_set = inputs.signature if validates_gene_set(inputs, settings) else None
+    once = settings.funnel.contrast.repeats == "once"
     others = {other.name: included(other) for other in inputs.external if other.name != cohort.name}
     if (
         gene_set
@@ -167,17 +165,16 @@ def run_accuracy(inputs: Inputs, settings: ValidationSettings, work: Work) -> Ac
         and {*gene_set_groups(inputs, settings, work)} == {*gene_set.rule.centroids.columns}
     ):
         signature = gene_set
-        home = apply_signature(
-            signature, cohort.take(samples=chosen_samples(cohort, settings.funnel.contrast.selection))
-        )
+        chosen = cohort.take(samples=chosen_samples(cohort, settings.funnel.contrast.selection))
+        home = apply_signature(signature, chosen, once=once)
     else:
         home, signature = _train(own, settings.funnel, gene_set, bool(others), work)
 
     external = []
     for other in others.values():
-        repeats = find_repeats(cohort, other, signature, work)[0]
+        duplicates = seen_in_training(cohort, other, signature, work)[0]
         if signature.rule:
-            external.append(apply_signature(signature, other, repeats))
+            external.append(apply_signature(signature, other, duplicates, once=once))
         else:
             external.append(
                 _no_calls(other, home.groups, f"No rule could be fitted in {cohort.name}. {home.unmeasured}")
@@ -202,41 +199,30 @@ def _train(
     return result.held_out, signature.named(gene_set.name) if gene_set else signature
 
 
-def apply_signature(signature: Signature, cohort: Cohort, repeats: tuple[str, ...] = ()) -> Accuracy:
+def apply_signature(
+    signature: Signature, cohort: Cohort, duplicates: tuple[str, ...] = (), *, once: bool = True
+) -> Accuracy:
     """Call every sample alone by the signature's rule, and only then look at the labels."""
     assert signature.rule
     rule, sheet = Rule.unlock(signature.rule), cohort.samples
-    ratios = np.array([cohort.studies[study].scale == "ratio" for study in cohort.sample_studies], bool)
-    comparable = ratios == rule.ratios
-    if len(sheet) and not comparable.any():
-        why = (
-            "Log ratios and absolute levels rank genes differently, so a rule for one cannot call the other."
-        )
-        return _no_calls(cohort, rule.groups, why)
     try:
-        scores = np.where(comparable, rule.score(cohort.values, cohort.genes), np.nan)
+        scores = np.where(
+            on_scale(cohort, ratios=rule.ratios), rule.score(cohort.values, cohort.genes), np.nan
+        )
     except UserError as obstacle:
         return _no_calls(cohort, rule.groups, str(obstacle))
 
-    reasons = {
-        "on a scale that the rule cannot call": ~comparable,
-        "labelled as neither group": ~sheet["label"].isin(rule.groups),
-        SEEN: chose_genes(cohort, signature) | sheet.index.isin(repeats),
-    }
-    notes = pd.Series(np.select(list(reasons.values()), list(reasons), ""), sheet.index)
-    again = pd.concat([specimens(sheet), sheet["label"], notes], axis=1).duplicated() & (notes == "")
-    calls = sheet[["label", "study"]].assign(
-        score=scores, call=calls_of(scores, rule.groups), note=notes.mask(again, "repeating a specimen")
-    )
-    counted, unmeasured = calls[calls["note"] == ""], ""
-    if counted.empty and (notes == SEEN).any():
+    seen = chose_genes(cohort, signature).to_numpy() | sheet.index.isin(duplicates)
+    notes = outside_notes(cohort, rule.groups, seen, ratios=rule.ratios, once=once)
+    calls = sheet[["label", "study"]].assign(score=scores, call=calls_of(scores, rule.groups), note=notes)
+    if (notes == "").any():
+        calls, unmeasured = judged(calls, beyond_studies)
+    elif sheet["label"][seen].isin(rule.groups).any():
         unmeasured = (
             "These samples chose the genes, so they cannot test them. Validate in an independent cohort."
         )
-    elif counted.empty:
+    else:
         unmeasured = "No sample is labelled {} or {}.".format(*rule.groups)
-    elif study_scores_as_well(int((counted["call"] == counted["label"]).sum()), counted):
-        calls, unmeasured = within_studies(calls)
     genes = int(rule.weights.index.isin(cohort.genes).sum()), len(rule.weights)
     return Accuracy(cohort.name, "locked", rule.groups, calls, genes, unmeasured)
 

@@ -11,18 +11,19 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import taking_turns
+from renalmap.analysis.markers.contrast import Contrast, check_design
 from renalmap.analysis.markers.design import NEITHER, A, B, Design, gene_rows, tested_values
-from renalmap.analysis.markers.planning import Contrast, check_design
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import contrast_key, score_genes
 from renalmap.analysis.signature.rule import Rule
 from renalmap.analysis.signature.settings import SignatureSettings
-from renalmap.analysis.statistics.folds import stratified_folds
+from renalmap.analysis.validation.folds import Fold, cross_validate, k_folds
+from renalmap.analysis.validation.scoring import are_ratios
 from renalmap.analysis.wording import count
 from renalmap.analysis.work import Work
 
 SLACK = 1e-12  # so that 23 of 25 reaches 0.92
-
+MOST_VALUES_IN_PARALLEL = 5_000_000  # each fold under way holds a copy of the matrix
 KEPT_COLUMNS = ["p_adj", "log_fc", "auc", "sensitivity", "specificity", "accuracy"]
 
 
@@ -85,76 +86,82 @@ def why_empty(steps: Sequence[Threshold]) -> str:
 
 
 @dataclass(frozen=True)
-class Fold:
-    """What a fold learnt before any threshold, so that a slider only filters it. Genes are by rank."""
+class Candidates:
+    """What is learnt before any threshold, so that a slider only filters it. Genes are by rank."""
 
-    held_out: Integers  # positions in the design
     table: pd.DataFrame  # KEPT_COLUMNS
     rule: Rule  # with a weight for each row of the table
+
+    def passing(self, settings: SignatureSettings) -> pd.Series:
+        """The weights of the genes that pass every threshold, up and down in turn."""
+        weights = self.rule.weights[funnel_steps(self.table, settings)[-1].passed]
+        return weights.iloc[taking_turns(weights.to_numpy() > 0)]
+
+
+@dataclass(frozen=True, eq=False)
+class FunnelLearner:
+    """Samples are positions in the design."""
+
+    cohort: Cohort
+    rows: Integers  # the genes on offer
+    design: Design
+    settings: ContrastSettings
+
+    def fit(self, train: Integers) -> Candidates:
+        cohort, design = self.cohort, self.design.take(train)
+        try:
+            check_design(design, self.settings)
+        except UserError:
+            nothing = pd.DataFrame(columns=KEPT_COLUMNS, dtype=float)
+            return Candidates(nothing, Rule(pd.DataFrame(), pd.Series(dtype=float)))
+        values = tested_values(cohort.values, self.rows, design, self.settings)
+        table = score_genes(values, design, self.settings).set_axis(cohort.genes[self.rows])
+        table = table.iloc[by_rank(table)]
+        return Candidates(table[KEPT_COLUMNS], fit_rule(cohort, design, table["sign"] * table["t"].abs()))
+
+    def test(self, model: Candidates, fold: Fold) -> tuple[Candidates, Integers]:
+        """The calls wait for the thresholds."""
+        return model, fold.test
 
 
 def fit_rule(cohort: Cohort, design: Design, weights: pd.Series) -> Rule:
     members = {
         group: design.columns[design.sides == side] for group, side in zip(design.groups, (A, B), strict=True)
     }
-    ratios = any(
-        cohort.studies[study].scale == "ratio" for study in set(design.studies[design.sides != NEITHER])
-    )
+    ratios = bool(are_ratios(cohort)[design.columns[design.sides != NEITHER]].any())
     return Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios)
 
 
 def score_held_out(
-    inputs: Inputs, plan: Contrast, settings: SignatureSettings, largest: int, work: Work
+    inputs: Inputs, contrast: Contrast, settings: SignatureSettings, largest: int, work: Work
 ) -> tuple[pd.DataFrame, Integers]:
     """The two groups' samples × sizes from 1, NaN in a fold with no gene; and the genes that pass in each fold."""
-    cohort, design = inputs.cohort, plan.design
+    cohort, design = inputs.cohort, contrast.design
     folds = work.remember(
-        ("signature folds", *contrast_key(inputs, plan.settings), settings.folds),
-        lambda: fit_folds(inputs, plan, settings.folds, work),
+        ("signature folds", *contrast_key(inputs, contrast.settings), settings.folds),
+        lambda: fit_folds(inputs, contrast, settings.folds, work),
         on_disk=False,
     )
     scores = np.full((len(design.columns), largest), np.nan)
     gene_counts = np.zeros(len(folds), int)
-    for number, fold in enumerate(folds):
-        passed = np.flatnonzero(funnel_steps(fold.table, settings)[-1].passed)
-        if not len(passed):
-            continue
-        weights = fold.rule.weights
-        best = passed[taking_turns(weights.to_numpy()[passed] > 0)[:largest]]
-        rule = replace(fold.rule, weights=weights.iloc[best])
-        by_size = rule.scores_by_size(cohort.values, cohort.genes, design.columns[fold.held_out])
-        scores[fold.held_out] = by_size[np.minimum(np.arange(largest), len(best) - 1)].T
-        gene_counts[number] = len(passed)
+    for number, (candidates, test) in enumerate(folds):
+        weights = candidates.passing(settings)
+        gene_counts[number] = len(weights)
+        if len(weights):
+            rule = replace(candidates.rule, weights=weights.iloc[:largest])
+            by_size = rule.scores_by_size(cohort.values, cohort.genes, design.columns[test])
+            scores[test] = by_size[np.minimum(np.arange(largest), len(by_size) - 1)].T
     sizes = pd.RangeIndex(1, largest + 1, name="size")
-    return pd.DataFrame(scores, cohort.samples.index[design.columns], sizes)[
-        design.sides != NEITHER
-    ], gene_counts
+    table = pd.DataFrame(scores, cohort.samples.index[design.columns], sizes)
+    return table[design.sides != NEITHER], gene_counts
 
 
-def fit_folds(inputs: Inputs, plan: Contrast, count: int, work: Work) -> list[Fold]:
-    """One after another, since each holds a copy of the matrix."""
-    design, rows = plan.design, gene_rows(inputs)
-    grouped = np.flatnonzero(design.sides != NEITHER)
-    names = np.where(design.sides[grouped] == A, *design.groups)
-    splits = stratified_folds(names, design.specimens[grouped], count, plan.settings.seed)
-    folds: list[Fold] = []
-    for split in splits:
-        work.report("Choosing genes afresh in each fold", len(folds), len(splits))
-        folds.append(fit_fold(inputs.cohort, rows, design, grouped[split], plan.settings))
-    return folds
-
-
-def fit_fold(
-    cohort: Cohort, rows: Integers, design: Design, held_out: Integers, settings: ContrastSettings
-) -> Fold:
-    training = design.take(~np.isin(design.specimens, design.specimens[held_out]))
-    try:
-        check_design(training, settings)
-    except UserError:
-        nothing = pd.DataFrame(columns=KEPT_COLUMNS, dtype=float)
-        return Fold(held_out, nothing, Rule(pd.DataFrame(), pd.Series(dtype=float)))
-
-    values = tested_values(cohort.values, rows, training, settings)
-    table = score_genes(values, training, settings).set_axis(cohort.genes[rows])
-    table = table.iloc[by_rank(table)]
-    return Fold(held_out, table[KEPT_COLUMNS], fit_rule(cohort, training, table["sign"] * table["t"].abs()))
+def fit_folds(
+    inputs: Inputs, contrast: Contrast, count: int, work: Work
+) -> list[tuple[Candidates, Integers]]:
+    design = contrast.design
+    learner = FunnelLearner(inputs.cohort, gene_rows(inputs), design, contrast.settings)
+    folds = k_folds(design.labels, design.specimens, count, contrast.settings.seed)
+    if len(inputs.cohort.genes) * len(design.columns) > MOST_VALUES_IN_PARALLEL:
+        work = replace(work, threads=None)
+    return cross_validate(learner, folds, work, "Choosing genes afresh in each fold")

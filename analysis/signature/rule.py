@@ -4,7 +4,7 @@ The sample is first given the training data's distribution, over the genes that 
 the order of its own values matters. Each gene then votes by how far it lies from the midpoint of the two groups.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, Self
@@ -18,19 +18,16 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import LockedRule, Profiles, Signature
 from renalmap.analysis.selection.subset import fingerprint
-from renalmap.analysis.statistics.confounding import (
-    contrasted,
-    why_unmeasurable,
-)
-from renalmap.analysis.statistics.intervals import auc_interval, wilson_interval
+from renalmap.analysis.statistics.intervals import auc_interval
 from renalmap.analysis.statistics.ranks import ranks_among
+from renalmap.analysis.validation.scoring import ACCURACY_COLUMNS, accuracy_figures, are_ratios
 from renalmap.analysis.wording import count, listing
 
 BACKGROUND_GENES = 2000  # enough to place a gene within about a percentile
 LEAST_CONTRAST = 0.25  # of the groups' difference must outlast the normalisation, which erases a common shift
 
 SCORES = ("accuracy", "sensitivity", "specificity", "auc")
-FIGURES = ("n", "correct", *(f"{score}{end}" for score in SCORES for end in ("", "_low", "_high")))
+FIGURES = (*ACCURACY_COLUMNS, *(f"{score}{end}" for score in SCORES[1:] for end in ("", "_low", "_high")))
 ONE_CLASS_STUDY = "from a study that holds one group only"
 
 
@@ -130,7 +127,7 @@ def _traced(cohort: Cohort, stored: str) -> Signature:
     members = {group: np.flatnonzero(chose & (cohort.labels == group)) for group in in_class_order(sides)}
     if len(members) == 2 and all(map(len, members.values())) and sides.index.isin(cohort.genes).all():
         weights = sides.map(dict(zip(members, (1.0, -1.0), strict=True)))
-        ratios = any(cohort.studies[study].scale == "ratio" for study in cohort.sample_studies[chose])
+        ratios = bool(are_ratios(cohort)[chose].any())
         found["rule"] = Rule.fit(cohort.values, cohort.genes, members, weights, ratios=ratios).lock()
     return signature.model_copy(update=found)
 
@@ -162,18 +159,20 @@ class Accuracy:
         if not len(right):
             return dict.fromkeys(FIGURES, np.nan) | {"n": 0}
         first, scores = (counted["label"] == self.groups[0]).to_numpy(), counted["score"].to_numpy()
-        shares = [
-            (each.mean(), *wilson_interval(int(each.sum()), len(each))) if len(each) else (np.nan,) * 3
+        overall, *sides = (
+            list(accuracy_figures(int(each.sum()), len(each)).values())
             for each in (right, right[first], right[~first])
-        ]
-        estimates = np.ravel([*shares, auc_interval(scores[first], scores[~first])]).tolist()
-        return dict(zip(FIGURES, [len(right), int(right.sum()), *estimates], strict=True))
+        )
+        estimates = *overall, *sides[0][2:], *sides[1][2:], *auc_interval(scores[first], scores[~first])
+        return dict(zip(FIGURES, estimates, strict=True))
 
 
-def within_studies(calls: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Count only samples whose study does not give their group away; and say why even those will not do."""
+def judged(
+    calls: pd.DataFrame, judge: Callable[[Mask, Texts, Texts], tuple[Mask, str]]
+) -> tuple[pd.DataFrame, str]:
+    """With a note on each call that its study gives away; and a sentence if even the others will not do."""
     counted = calls[calls["note"] == ""]
     labels, studies = counted["label"].to_numpy(), counted["study"].to_numpy()
-    why = why_unmeasurable((counted["call"] == labels).to_numpy(), labels, studies)
-    alone = calls.index.isin(counted.index[~contrasted(labels, studies)])
+    fair, why = judge((counted["call"] == labels).to_numpy(), labels, studies)
+    alone = calls.index.isin(counted.index[~fair])
     return calls.assign(note=calls["note"].mask(alone, ONE_CLASS_STUDY)), why and f"{why.capitalize()}."

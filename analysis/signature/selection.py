@@ -10,9 +10,9 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.clustering import taking_turns
-from renalmap.analysis.markers.design import NEITHER, A
-from renalmap.analysis.markers.planning import Contrast
-from renalmap.analysis.markers.table import marker_table, measured_gene, remembered_plan
+from renalmap.analysis.markers.contrast import Contrast
+from renalmap.analysis.markers.design import NEITHER
+from renalmap.analysis.markers.table import marker_table, measured_gene, remembered_contrast
 from renalmap.analysis.selection.subset import origin
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.signature.funnel import (
@@ -23,10 +23,11 @@ from renalmap.analysis.signature.funnel import (
     score_held_out,
     why_empty,
 )
-from renalmap.analysis.signature.rule import Accuracy, calls_of, within_studies
+from renalmap.analysis.signature.rule import Accuracy, calls_of, judged
 from renalmap.analysis.signature.settings import SignatureSettings
 from renalmap.analysis.statistics.confounding import right_by_study
 from renalmap.analysis.statistics.intervals import wilson_interval
+from renalmap.analysis.validation.scoring import within_studies
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
 
@@ -66,41 +67,41 @@ class SignatureResult:
 
 
 def run_signature(inputs: Inputs, settings: SignatureSettings, work: Work) -> SignatureResult:
-    plan = remembered_plan(inputs, settings.contrast, work)
-    markers = marker_table(inputs, plan, work)
+    contrast = remembered_contrast(inputs, settings.contrast, work)
+    markers = marker_table(inputs, contrast, work)
     pin, drop = (_find_genes(names, inputs.cohort.genes) for names in (settings.pin, settings.drop))
     if both := [gene for gene in pin if gene in drop]:
         raise UserError(f"A gene cannot be both pinned and dropped. Choose one for {listing(both)}.")
-    settings = settings.changed(**plan.settings.flat(), pin=pin, drop=drop)
+    settings = settings.changed(**contrast.settings.flat(), pin=pin, drop=drop)
 
     steps = funnel_steps(markers, settings)
     table = _choose(markers, steps[-1], settings)
-    scores, gene_counts = score_held_out(inputs, plan, settings, max(SIZES_SHOWN, settings.size), work)
-    held_out = _held_out(scores[settings.size], len(table), why_empty(steps), inputs, plan)
+    scores, gene_counts = score_held_out(inputs, contrast, settings, max(SIZES_SHOWN, settings.size), work)
+    held_out = _held_out(scores[settings.size], len(table), why_empty(steps), inputs, contrast)
     return SignatureResult(
-        signature=_as_signature(table, inputs, plan),
+        signature=_as_signature(table, inputs, contrast),
         table=table,
         funnel=_counts(steps, len(table)),
         why_empty=why_empty(steps),
         held_out=held_out,
         curve=_accuracy_by_size(scores.iloc[:, : max(1, gene_counts.max())], held_out),
         fold_count=len(gene_counts),
-        circular=plan.circular,
+        circular=contrast.circular,
         cogs=_fate_of_cogs(markers, steps, table.index),
-        groups=plan.design.groups,
-        sizes=plan.design.sizes(),
+        groups=contrast.design.groups,
+        sizes=contrast.design.sizes(),
         settings=settings,
-        caveats=plan.caveats + _caveats(table, steps, settings),
+        caveats=contrast.caveats + _caveats(table, steps, settings),
     )
 
 
 def locked_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Signature:
     """The chosen genes with the rule that the folds tested, fitted to all samples, and a memory of those."""
-    plan, table = remembered_plan(inputs, result.settings.contrast, work), result.table
+    contrast, table = remembered_contrast(inputs, result.settings.contrast, work), result.table
     weights = table["direction"].map({"up": 1, "down": -1, "none": 0}) * table["t"].abs()
     chosen = result.signature.model_dump(include={"name", "genes", "higher_in", "source"})
-    rule = fit_rule(inputs.cohort, plan.design, weights).lock()
-    return origin(inputs, plan.compared, table.index).model_copy(update=chosen | {"rule": rule})
+    rule = fit_rule(inputs.cohort, contrast.design, weights).lock()
+    return origin(inputs, contrast.compared, table.index).model_copy(update=chosen | {"rule": rule})
 
 
 def keepable_signature(inputs: Inputs, result: SignatureResult, work: Work) -> Signature:
@@ -137,8 +138,8 @@ def _choose(markers: pd.DataFrame, last: Threshold, settings: SignatureSettings)
     return table.assign(pinned=table.index.isin(settings.pin), in_cogs=table.index.isin(cogs().genes))
 
 
-def _as_signature(table: pd.DataFrame, inputs: Inputs, plan: Contrast) -> Signature:
-    cohort, (a, b) = inputs.cohort, plan.design.groups
+def _as_signature(table: pd.DataFrame, inputs: Inputs, contrast: Contrast) -> Signature:
+    cohort, (a, b) = inputs.cohort, contrast.design.groups
     return Signature(
         name="the signature",
         genes=tuple(table.index),
@@ -156,10 +157,10 @@ def _counts(steps: Sequence[Threshold], chosen: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["step", "setting", "genes"])
 
 
-def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, plan: Contrast) -> Accuracy:
-    design = plan.design.take(plan.design.sides != NEITHER)
+def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, contrast: Contrast) -> Accuracy:
+    design = contrast.design.take(contrast.design.sides != NEITHER)
     columns = {
-        "label": np.where(design.sides == A, *design.groups),
+        "label": design.labels,
         "study": design.studies,
         "score": scores,
         "call": calls_of(scores.to_numpy(), design.groups),
@@ -168,12 +169,12 @@ def _held_out(scores: pd.Series, genes: int, no_genes: str, inputs: Inputs, plan
     calls = pd.DataFrame(columns)
     if not genes:
         why = no_genes or "Every gene that passes is dropped."
-    elif plan.circular:
+    elif contrast.circular:
         why = "These samples made the groups or chose the gene set, so none of them can be held out."
     elif scores.isna().mean() > MOST_UNCALLED:
         why = "Most folds find no gene to call by, so the genes hang on a few samples. Lower a threshold."
     else:
-        calls, why = within_studies(calls)
+        calls, why = judged(calls, within_studies)
         why = why and f"{why} Validate in another cohort."
     return Accuracy(inputs.cohort.name, "held out", design.groups, calls, (genes, genes), why)
 
@@ -209,6 +210,7 @@ def _fate_of_cogs(markers: pd.DataFrame, steps: Sequence[Threshold], chosen: pd.
     here = markers[["higher_in", "log_fc", "auc"]].iloc[rows[rows >= 0]].reindex(genes)
     return here.fillna({"higher_in": ""}).assign(
         published_higher_in=[published.higher_in.get(gene, "") for gene in genes],
+        passes=(rows >= 0) & steps[-1].passed[rows],
         fate=[fate(gene, row) for gene, row in zip(genes, rows, strict=True)],
     )
 

@@ -63,7 +63,7 @@ def moved(calls: Integers, others: Integers, studies: Texts) -> Mask:
 
 
 def _adjusted_rand(table: Integers) -> float:
-    """The last row holds the ambiguous samples, which pair with none."""
+    """The last row holds the ambiguous samples, which pair with none. scikit-learn's would cost 0.7 s to import."""
     both, rows, columns, every = (
         float(np.sum(counts * (counts - 1)))
         for counts in (table[:-1], table[:-1].sum(axis=1), table.sum(axis=0), table.sum())

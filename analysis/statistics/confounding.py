@@ -1,7 +1,7 @@
 """When a cross-validated accuracy may be shown.
 
 A held-out sample shares its study with the training samples, so a classifier can score by knowing the study.
-Count only the `contrasted` samples, and show no figure where `why_unmeasurable` gives a reason.
+These are the measures of that risk; `validation.scoring` applies them.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """Fit the tree on training samples, and walk other samples down it one at a time."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from renalmap.analysis.markers.design import combat_as_chosen
 from renalmap.analysis.statistics.ranks import Ranked
 from renalmap.analysis.subtypes.screening import Screen, Screened
 from renalmap.analysis.subtypes.settings import Predictor, SubtypesSettings
-from renalmap.analysis.subtypes.tree import Split, grow_tree
+from renalmap.analysis.subtypes.tree import Classes, Split, grow_tree
 
 LEAST_VARIANCE = 1e-6  # keeps a gene that is constant on each side finite
 
@@ -45,11 +46,10 @@ def _pair_t(t: Floats, residuals: Floats, lead: int) -> Floats:
     return signal / np.sqrt(np.maximum(variance, LEAST_VARIANCE))
 
 
-# The paper's two predictors for one node. Both are a line through the signature's genes, cut midway.
-
-
 @dataclass(frozen=True, eq=False)
-class Rule:
+class NodeRule:
+    """The paper's two predictors for one node. Both are a line through the signature's genes, cut midway."""
+
     midpoint: Floats  # between the two sides' centroids
     difference: Floats  # the first side's centroid minus the second's
     t: Floats
@@ -71,13 +71,13 @@ class Rule:
         return weights @ (values - self.midpoint[:, None])
 
 
-def fit_rule(values: Floats, first: Mask) -> Rule:
+def fit_node_rule(values: Floats, first: Mask) -> NodeRule:
     values = values.astype(np.float64)
     centroids = values[:, first].mean(axis=1), values[:, ~first].mean(axis=1)
     t, _ = pooled_t(values, first)
     residuals = t @ values - np.where(first, t @ centroids[0], t @ centroids[1])
     variance = max(residuals @ residuals / max(len(first) - 2, 1), LEAST_VARIANCE)
-    return Rule((centroids[0] + centroids[1]) / 2, centroids[0] - centroids[1], t, float(variance))
+    return NodeRule((centroids[0] + centroids[1]) / 2, centroids[0] - centroids[1], t, float(variance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +85,79 @@ class Node:
     split: Split
     screened: Screened
     genes: Integers  # in the order chosen; a signature of any size is the start of this
-    rules: dict[int, Rule]  # by signature size
+    rules: dict[int, NodeRule]  # by signature size
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Calls:
+    reached: list[tuple[str, ...]]  # per sample: its class, or the classes of the node that could not decide
+    posterior: Floats  # of the least sure step; NaN for the nearest centroid
+    turns: dict[Split, Integers]  # by each node alone, for each sample: 1 first, -1 second, 0 unsure
+
+
+@dataclass(frozen=True, eq=False)
+class TreeClassifier:
     scale: Floats  # the value for each rank
     shifts: dict[str, Floats]  # what correction adds to each gene of a training study
     nodes: tuple[Node, ...]  # parents before their children
     min_posterior: float
+
+    @classmethod
+    def fit(
+        cls,
+        ranked: Ranked,
+        labels: Texts,
+        studies: Texts,
+        settings: SubtypesSettings,
+        allowed: Mask | None = None,
+    ) -> Self:
+        """Every step from scaling to the predictors. It needs two classes; `allowed` limits the genes."""
+        if len(labels) > settings.max_training:
+            drawn = even_draw(labels, studies, settings.max_training, settings.seed)
+            ranked, labels, studies = ranked.take(drawn), labels[drawn], studies[drawn]
+        scale = ranked.mean_scale()
+        values = scale[ranked.ranks]
+        shifts = _study_shifts(values, labels, studies, settings)
+        for study, shift in shifts.items():
+            values += shift[:, None] * (studies == study)
+        screen = Screen(values, labels, studies, settings, allowed)
+        nodes = [
+            _fit_node(values, labels, split, screen, settings.sizes) for split in grow_tree(values, labels)
+        ]
+        return cls(scale, shifts, tuple(nodes), settings.min_posterior)
+
+    def predict(self, ranked: Ranked, size: int, predictor: Predictor, studies: Texts | None = None) -> Calls:
+        """The samples must have been ranked over the same genes as the training ones."""
+        nodes = {frozenset(node.split.classes): node.split for node in self.nodes}
+        turns, sureness = {}, {}
+        for node in self.nodes:
+            values, rule = self.values(ranked, node.genes[:size], studies), node.rules[size]
+            if predictor == "centroid":
+                turns[node.split] = np.where(rule.nearer_first(values), 1, -1)
+                sureness[node.split] = np.full(values.shape[1], np.nan)
+            else:
+                posterior = rule.posterior_first(values)
+                sureness[node.split] = np.maximum(posterior, 1 - posterior)
+                turns[node.split] = np.where(posterior >= 0.5, 1, -1) * (
+                    sureness[node.split] >= self.min_posterior
+                )
+            if not rule.tells_apart:
+                turns[node.split][:] = 0
+
+        reached, least = [], np.ones(ranked.ranks.shape[1])
+        for sample in range(len(least)):
+            classes = self.classes
+            while split := nodes.get(frozenset(classes)):
+                least[sample] = np.minimum(least[sample], sureness[split][sample])
+                if not turns[split][sample]:
+                    break
+                classes = split.first if turns[split][sample] > 0 else split.second
+            reached.append(classes)
+        return Calls(reached, least, turns)
+
+    @property
+    def classes(self) -> Classes:
+        return self.nodes[0].split.classes
 
     def values(self, ranked: Ranked, genes: Integers, studies: Texts | None) -> Floats:
         """Some genes of the samples, as the nodes see them."""
@@ -101,64 +165,6 @@ class Model:
         for study, shift in self.shifts.items():
             values += shift[genes, None] * (studies == study)
         return values
-
-
-@dataclass(frozen=True, eq=False)
-class Calls:
-    reached: list[tuple[str, ...]]  # per sample: its class, or the classes of the node that could not decide
-    posterior: Floats  # of the least sure step; NaN for the nearest centroid
-    turns: dict[
-        Split, Integers
-    ]  # how each node, asked alone, sends each sample: 1 first, -1 second, 0 unsure
-
-
-def fit(
-    ranked: Ranked, labels: Texts, studies: Texts, settings: SubtypesSettings, allowed: Mask | None = None
-) -> Model:
-    """Every step from scaling to the predictors. It needs two classes; `allowed` limits the genes."""
-    if len(labels) > settings.max_training:
-        drawn = even_draw(labels, studies, settings.max_training, settings.seed)
-        ranked, labels, studies = ranked.take(drawn), labels[drawn], studies[drawn]
-    scale = ranked.mean_scale()
-    values = scale[ranked.ranks]
-    shifts = _study_shifts(values, labels, studies, settings)
-    for study, shift in shifts.items():
-        values += shift[:, None] * (studies == study)
-    screen = Screen(values, labels, studies, settings, allowed)
-    nodes = [_fit_node(values, labels, split, screen, settings.sizes) for split in grow_tree(values, labels)]
-    return Model(scale, shifts, tuple(nodes), settings.min_posterior)
-
-
-def predict(
-    model: Model, ranked: Ranked, size: int, predictor: Predictor, studies: Texts | None = None
-) -> Calls:
-    """The samples must have been ranked over the same genes as the training ones."""
-    nodes = {frozenset(node.split.classes): node.split for node in model.nodes}
-    turns, sureness = {}, {}
-    for node in model.nodes:
-        values, rule = model.values(ranked, node.genes[:size], studies), node.rules[size]
-        if predictor == "centroid":
-            turns[node.split] = np.where(rule.nearer_first(values), 1, -1)
-            sureness[node.split] = np.full(values.shape[1], np.nan)
-        else:
-            posterior = rule.posterior_first(values)
-            sureness[node.split] = np.maximum(posterior, 1 - posterior)
-            turns[node.split] = np.where(posterior >= 0.5, 1, -1) * (
-                sureness[node.split] >= model.min_posterior
-            )
-        if not rule.tells_apart:
-            turns[node.split][:] = 0
-
-    reached, least = [], np.ones(ranked.ranks.shape[1])
-    for sample in range(len(least)):
-        classes = model.nodes[0].split.classes
-        while split := nodes.get(frozenset(classes)):
-            least[sample] = np.minimum(least[sample], sureness[split][sample])
-            if not turns[split][sample]:
-                break
-            classes = split.first if turns[split][sample] > 0 else split.second
-        reached.append(classes)
-    return Calls(reached, least, turns)
 
 
 def even_draw(labels: Texts, studies: Texts, most: int, seed: int) -> Integers:
@@ -185,5 +191,5 @@ def _fit_node(values: Floats, labels: Texts, split: Split, screen: Screen, sizes
     first = np.isin(labels[inside], split.first)
     candidates = values[screened.genes].compress(inside, axis=1)
     chosen = greedy_pairs(candidates, first, max(sizes))
-    rules = {size: fit_rule(candidates[chosen[:size]], first) for size in sizes}
+    rules = {size: fit_node_rule(candidates[chosen[:size]], first) for size in sizes}
     return Node(split, screened, screened.genes[chosen], rules)

@@ -7,14 +7,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.cohort.duplicates import counted_for, find_overlap, overlap_caveats, specimen_groups
+from renalmap.analysis.cohort.duplicates import duplicate_caveats, duplicates_between
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.selection.subset import chosen_genes, selection_caveats
 from renalmap.analysis.statistics.ranks import rank_samples
-from renalmap.analysis.subtypes.classifier import fit
+from renalmap.analysis.subtypes.classifier import TreeClassifier
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.validation import (
     COUNTED_IN,
@@ -22,8 +22,16 @@ from renalmap.analysis.subtypes.validation import (
     NOT_SCORED,
     Outcome,
     call_samples,
+    count_outcomes,
     scored,
-    tally,
+)
+from renalmap.analysis.validation.scoring import (
+    ACCURACY_COLUMNS,
+    OTHER_SCALE,
+    accuracy_figures,
+    are_ratios,
+    on_scale,
+    outside_notes,
 )
 from renalmap.analysis.wording import count, listing
 
@@ -50,11 +58,6 @@ def _check_comparable(training: Cohort, external: Cohort) -> None:
             f"against {listing(training.genes[:3])}. Import probe ids with their platform, or choose "
             "another cohort."
         )
-    if len({study.scale == "ratio" for each in (training, external) for study in each.studies.values()}) > 1:
-        raise UserError(
-            f"{external.name} cannot be put on the scale of {training.name}: log ratios and absolute levels "
-            "rank genes differently, and these cohorts mix the two. Choose cohorts of one kind."
-        )
 
 
 def validate_on(shared: tuple[Cohort, Signature | None, SubtypesSettings], external: Cohort) -> ExternalTest:
@@ -67,10 +70,14 @@ def validate_on(shared: tuple[Cohort, Signature | None, SubtypesSettings], exter
 def _validate(
     training: Cohort, signature: Signature | None, settings: SubtypesSettings, external: Cohort
 ) -> ExternalTest:
-    """Repeats of training samples stay in training, so that no call depends on who else is in the cohort."""
+    """Duplicates of training samples stay in training, so that no call depends on who else is in the cohort."""
     _check_comparable(training, external)
-    overlap = find_overlap(training, external)
-    caveats = [*selection_caveats(external, signature), *overlap_caveats(training, external, overlap)]
+    ratios = bool(are_ratios(training).any())
+    whole, external = external, external.take(samples=on_scale(external, ratios=ratios))
+    duplicates = duplicates_between(training, external)
+    caveats = [*selection_caveats(external, signature), *duplicate_caveats(training, external, duplicates)]
+    if others := [study for study in whole.studies if study not in external.studies]:
+        caveats.append(f"Not called, being {OTHER_SCALE}: {listing(others)} of {external.name}.")
     common = training.genes.intersection(external.genes)
     if len(common) < len(training.genes):
         caveats.append(
@@ -81,13 +88,11 @@ def _validate(
     ranked, tested = (
         rank_samples(cohort.values[cohort.genes.isin(common)]) for cohort in (training, external)
     )
-    model = fit(ranked, training.labels, training.sample_studies, settings, allowed)
-    repeats = ("repeats " + overlap).reindex(external.samples.index, fill_value="")
-    if settings.repeats == "once":
-        names = external.sample_names
-        counted = names[counted_for(external.labels, external.sample_studies, specimen_groups(external))]
-        repeats = repeats.mask((repeats == "") & (counted != names), "counted as " + counted)
-    sheet = external.samples[["study", "label"]].assign(scheme=EXTERNAL, held_out=external.name, note=repeats)
+    model = TreeClassifier.fit(ranked, training.labels, training.sample_studies, settings, allowed)
+    seen = external.samples.index.isin(duplicates.index)
+    notes = outside_notes(external, model.classes, seen, ratios=ratios, once=settings.repeats == "once")
+    notes[duplicates.index] += " (" + duplicates + ")"
+    sheet = external.samples[["study", "label"]].assign(scheme=EXTERNAL, held_out=external.name, note=notes)
     unknown = [name for name in external.classes if name not in training.classes]
     if unscored := int(np.isin(external.labels, [*unknown, ""]).sum()):
         reason = f"a class that the tree does not know ({listing(unknown)})" if unknown else "no label"
@@ -107,30 +112,31 @@ def by_cohort(calls: pd.DataFrame, tests: Sequence[ExternalTest], methods: pd.Da
     table = pd.DataFrame(
         {"cohort": [test.cohort for test in tests], "note": [test.obstacle for test in tests]}, dtype=str
     )
+    counts = ["n", "correct", "unclassified"]
     table = (
         table.merge(methods, "cross")
-        .merge(tally(calls, keys), "left")
+        .merge(count_outcomes(calls, keys), "left")
         .join(classes.rename("classes"), on=keys)
     )
-    withheld = table[keys].join(calls.groupby(keys)["withheld"].max(), on=keys)["withheld"]
-    counts = ["n", "correct", "unclassified"]
+    table = table.join(calls.groupby(keys)["withheld"].max(), on=keys)
     table[counts] = table[counts].fillna(0).astype(int)
+    figures = pd.DataFrame(
+        map(accuracy_figures, table["correct"], table["n"]), columns=list(ACCURACY_COLUMNS)
+    )
     table["note"] = [
         "" if n else obstacle or (f"Not measurable: {why}." if why else NONE_SCORED)
-        for n, obstacle, why in zip(table["n"], table["note"], withheld, strict=True)
+        for n, obstacle, why in zip(table["n"], table["note"], table["withheld"], strict=True)
     ]
-    table = table.rename(columns={"low": "accuracy_low", "high": "accuracy_high"})
-    first = ["cohort", "n", "correct", "accuracy", "accuracy_low", "accuracy_high"]
-    return table[[*first, "unclassified", "classes", "predictor", "genes", "note"]]
+    return table[["cohort"]].join([figures, table[["unclassified", "classes", "predictor", "genes", "note"]]])
 
 
 def pooled_once(calls: pd.DataFrame, cohorts: Sequence[Cohort]) -> pd.DataFrame:
     """Where cohorts share a specimen and its label, only the first scores it in their total."""
     notes = pd.Series("", calls.index)
     for earlier, later in combinations(cohorts, 2):
-        overlap = find_overlap(earlier, later)
-        labels = earlier.samples.loc[overlap, "label"].to_numpy()
-        same = overlap.index[later.samples.loc[overlap.index, "label"] == labels]
+        duplicates = duplicates_between(earlier, later)
+        labels = earlier.samples.loc[duplicates, "label"].to_numpy()
+        same = duplicates.index[later.samples.loc[duplicates.index, "label"] == labels]
         again = (calls["scheme"] == EXTERNAL) & (calls["held_out"] == later.name) & calls["sample"].isin(same)
         notes[again & (calls["outcome"] != NOT_SCORED)] = COUNTED_IN + earlier.name
     return calls.assign(

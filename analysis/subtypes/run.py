@@ -1,11 +1,12 @@
 """The 2011 paper's analysis from its processed values on: look, fit, and validate."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.cohort.duplicates import specimen_groups, without_repeats
+from renalmap.analysis.cohort.duplicates import specimen_groups, without_duplicates
 from renalmap.analysis.cohort.labels import in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
@@ -22,7 +23,7 @@ from renalmap.analysis.selection.subset import (
 )
 from renalmap.analysis.statistics.confounding import parted_by_study
 from renalmap.analysis.statistics.ranks import rank_samples
-from renalmap.analysis.subtypes.classifier import Model, Node
+from renalmap.analysis.subtypes.classifier import Node, TreeClassifier
 from renalmap.analysis.subtypes.external import by_cohort, pooled_once, validate_on
 from renalmap.analysis.subtypes.result import (
     CIRCULAR,
@@ -35,19 +36,17 @@ from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.validation import (
     EXTERNAL,
-    FEWEST_SPECIMENS,
     K_FOLD,
     ONLY_CLASS,
     STUDY_OUT,
-    Training,
-    Trial,
-    k_fold_trials,
-    learnable,
+    TreeLearner,
     node_accuracy,
-    run_trial,
-    study_trials,
+    study_folds,
+    tree_folds,
     withhold,
 )
+from renalmap.analysis.validation.folds import FEWEST_SPECIMENS, Fold, cross_validate, learnable
+from renalmap.analysis.validation.scoring import are_ratios
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
 
@@ -95,7 +94,7 @@ def unscored_caveats(calls: pd.DataFrame) -> Iterator[str]:
         yield f"Cross-validation does not score {held}: a study with one class gives that class away."
 
 
-def study_trial_caveats(training: Cohort, trials: Sequence[Trial]) -> Iterator[str]:
+def study_fold_caveats(training: Cohort, folds: Sequence[Fold]) -> Iterator[str]:
     studies = sorted(set(training.sample_studies))
     if len(studies) == 1:
         yield (
@@ -103,15 +102,15 @@ def study_trial_caveats(training: Cohort, trials: Sequence[Trial]) -> Iterator[s
             "k-fold accuracy within one study may overstate accuracy on another."
         )
         return
-    if untried := [study for study in studies if study not in {trial.name for trial in trials}]:
+    if untried := [study for study in studies if study not in {fold.name for fold in folds}]:
         yield (
             f"Not left out in turn: {listing(untried)}. The other studies must hold two classes or more, "
             "one of them in the study left out."
         )
     unscored = []
-    for trial in trials:
-        if unknown := in_class_order(np.setdiff1d(training.labels[trial.test], training.labels[trial.train])):
-            unscored.append(f"{listing(unknown)} of {trial.name}")
+    for fold in folds:
+        if unknown := in_class_order(np.setdiff1d(training.labels[fold.test], training.labels[fold.train])):
+            unscored.append(f"{listing(unknown)} of {fold.name}")
     if unscored:
         missing = "; nor ".join(unscored)
         yield f"Leaving one study out scores only the classes left in training, so not {missing}."
@@ -145,17 +144,17 @@ def training_set(chosen: Cohort, settings: SubtypesSettings) -> tuple[Cohort, li
             f"Left out, with fewer than {FEWEST_SPECIMENS} specimens to learn from: {listing(small)}."
         )
     if settings.repeats == "once":
-        keep, repeats = without_repeats(keep, chosen.labels, chosen.sample_studies, groups)
-        omissions += repeats
+        keep, duplicates = without_duplicates(keep, chosen.labels, chosen.sample_studies, groups)
+        omissions += duplicates
     return chosen.take(samples=keep), omissions
 
 
 def _one_scale(chosen: Cohort) -> tuple[Cohort, list[str]]:
     """The absolute levels of a cohort that also has ratios, unless only the ratios can teach two classes."""
-    ratios = [name for name, study in chosen.studies.items() if study.scale == "ratio"]
-    if len(ratios) in (0, len(chosen.studies)):
+    is_ratio = are_ratios(chosen)
+    if is_ratio.all() or not is_ratio.any():
         return chosen, []
-    is_ratio, groups = np.isin(chosen.sample_studies, ratios), specimen_groups(chosen)
+    groups = specimen_groups(chosen)
     labels = chosen.labels[~is_ratio]
     enough_levels = len(set(labels[learnable(labels, groups[~is_ratio])])) > 1
     part = chosen.take(samples=~is_ratio if enough_levels else is_ratio)
@@ -173,14 +172,15 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
     labels, studies = cohort.labels, cohort.sample_studies
     groups = specimen_groups(chosen)[chosen.samples.index.isin(cohort.samples.index)]
     allowed = chosen_genes(cohort, inputs.signature)
-    training = Training(rank_samples(cohort.values), cohort.sample_names, labels, studies, allowed, settings)
-    model = training.fit(np.arange(len(labels)))
-    nodes = tuple(_summarise(node, model, training, cohort) for node in model.nodes)
-
-    by_study = study_trials(labels, studies, groups)
-    outcomes = work.map(
-        "Cross-validating", run_trial, training, k_fold_trials(labels, groups, settings) + by_study
+    learner = TreeLearner(
+        rank_samples(cohort.values), cohort.sample_names, labels, studies, allowed, settings
     )
+    model = learner.fit(np.arange(len(labels)))
+    nodes = tuple(_summarise(node, model, learner, cohort) for node in model.nodes)
+
+    by_study = study_folds(labels, studies, groups)
+    outcomes = cross_validate(learner, tree_folds(labels, groups, settings), work)
+    outcomes += cross_validate(replace(learner, scheme=STUDY_OUT), by_study, work, "Leaving out each study")
     tests = work.map(
         "Testing external cohorts",
         validate_on,
@@ -191,7 +191,7 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
     tested = [externals[test.cohort] for test in tests if test.outcome]
 
     used = np.unique(np.concatenate([node.genes for node in model.nodes]))
-    parted = parted_by_study(model.values(training.ranked, used, studies), labels, studies)
+    parted = parted_by_study(model.values(learner.ranked, used, studies), labels, studies)
     calls = withhold(pd.concat([outcome.calls for outcome in outcomes], ignore_index=True), parted)
     external = by_cohort(calls, tests, calls[["predictor", "genes"]].drop_duplicates())
     if settings.repeats == "once":
@@ -213,7 +213,7 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
         *omissions,
         *unscored_caveats(calls),
         *training_caveats(cohort, len(offered.genes), settings),
-        *study_trial_caveats(cohort, by_study),
+        *study_fold_caveats(cohort, by_study),
         *node_caveats(nodes, sorted(set(studies))),
     ]
     return SubtypesResult(
@@ -256,9 +256,9 @@ def _is_circular(tested: Cohort, gene_set: Signature | None) -> bool:
     return bool(chose_genes(tested, gene_set).any())
 
 
-def _summarise(node: Node, model: Model, training: Training, cohort: Cohort) -> NodeSummary:
+def _summarise(node: Node, model: TreeClassifier, learner: TreeLearner, cohort: Cohort) -> NodeSummary:
     split, screened = node.split, node.screened
-    genes, rule = node.genes[: training.settings.node_genes], node.rules[training.settings.node_genes]
+    genes, rule = node.genes[: learner.settings.node_genes], node.rules[learner.settings.node_genes]
     places = np.searchsorted(screened.genes, genes)
     table = pd.DataFrame(
         {
@@ -272,8 +272,8 @@ def _summarise(node: Node, model: Model, training: Training, cohort: Cohort) -> 
             "integrative_correlation": screened.integrative[places],
         }
     )
-    inside = np.isin(training.labels, split.classes)
-    values = model.values(training.ranked, genes, training.studies)[:, inside]
+    inside = np.isin(learner.labels, split.classes)
+    values = model.values(learner.ranked, genes, learner.studies)[:, inside]
     samples = cohort.samples.loc[inside, ["study", "label"]]
     return NodeSummary(
         split, screened.studies, screened.steps, screened.integrative_counts, table, samples, values

@@ -23,15 +23,14 @@ RESERVE = 4  # when too few genes pass a step, this many signatures' worth go on
 FEWEST_TO_FILTER = 6  # samples of a study; fewer say little about a gene's spread or its correlations
 
 
-# Integrative correlation (Parmigiani et al. 2004): does a gene keep the same company in two studies?
-#
-# It is the correlation between a gene's two vectors of correlations with all other genes. With the rows of
-# a study scaled to unit length, those vectors are the rows of Z Zᵀ, and every sum that Pearson's formula
-# needs can be had from samples × samples products. The genes × genes matrix is never formed.
-
-
 class Correlations:
-    """Stands for the genes × genes correlations of one study, given as genes × samples."""
+    """Stands for the genes × genes correlations of one study, given as genes × samples.
+
+    Integrative correlation (Parmigiani et al. 2004) asks whether a gene keeps the same company in two studies.
+    It is the correlation between the gene's two vectors of correlations with all other genes. With rows of
+    unit length, those vectors are the rows of Z Zᵀ, and every sum that Pearson's formula needs can be had from
+    samples × samples products. The genes × genes matrix is never formed.
+    """
 
     def __init__(self, values: Floats) -> None:
         self.rows = values - values[:, :1]

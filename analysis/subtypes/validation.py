@@ -1,7 +1,7 @@
-"""Trials of the tree. Each fits every step on its training samples alone, then calls the held-out ones."""
+"""Cross-validation of the tree, and the tables of its held-out calls."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -9,52 +9,25 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Integers, Mask, Texts
 from renalmap.analysis.cohort.labels import in_class_order
-from renalmap.analysis.statistics.confounding import Pair, contrasted, why_study_would_do, why_unmeasurable
-from renalmap.analysis.statistics.folds import stratified_folds
+from renalmap.analysis.statistics.confounding import Pair, why_study_would_do
 from renalmap.analysis.statistics.intervals import wilson_interval
 from renalmap.analysis.statistics.ranks import Ranked
-from renalmap.analysis.subtypes.classifier import Calls, Model, fit, predict
+from renalmap.analysis.subtypes.classifier import Calls, TreeClassifier
+from renalmap.analysis.subtypes.published import MISCLASSIFIED, NOT_CLASSIFIED, VALIDATION_CORRECT
 from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSettings
-from renalmap.analysis.subtypes.tree import MISCLASSIFIED, NOT_CLASSIFIED, VALIDATION_CORRECT, Split
+from renalmap.analysis.subtypes.tree import Split
+from renalmap.analysis.validation.folds import Fold, hold_out, k_folds, learnable
+from renalmap.analysis.validation.scoring import beyond_studies, label_notes, within_studies
 
 K_FOLD, STUDY_OUT, EXTERNAL = "k-fold", "leave-one-study-out", "external"
 CORRECT, WRONG, UNCLASSIFIED, NOT_SCORED = "correct", "wrong", "unclassified", "not scored"
-FEWEST_SPECIMENS = 3  # of a class, to learn it
 
 METHOD = ["scheme", "predictor", "genes"]
 TOTAL = "Total"
 NO_CALL, WRONG_BRANCH = "no call", "wrong branch"
 
 ONLY_CLASS = "its study holds no other class"
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """What all trials share. Nothing in it was computed across samples."""
-
-    ranked: Ranked
-    names: Texts
-    labels: Texts
-    studies: Texts
-    allowed: Mask
-    settings: SubtypesSettings
-
-    def fit(self, samples: Integers) -> Model:
-        return fit(
-            self.ranked.take(samples),
-            self.labels[samples],
-            self.studies[samples],
-            self.settings,
-            self.allowed,
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    scheme: str
-    name: str
-    train: Integers
-    test: Integers
+COUNTED_IN = "counted in "
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,56 +36,56 @@ class Outcome:
     turns: pd.DataFrame  # a row per node too, for the scored samples of its classes: whether it was right
 
 
-def learnable(labels: Texts, groups: Integers) -> Mask:
-    """The samples whose class has enough separate specimens."""
-    specimens = pd.Series(groups).groupby(labels).transform("nunique").to_numpy()
-    return (specimens >= FEWEST_SPECIMENS) & (labels != "")
+@dataclass(frozen=True, eq=False)
+class TreeLearner:
+    ranked: Ranked
+    names: Texts
+    labels: Texts
+    studies: Texts
+    allowed: Mask
+    settings: SubtypesSettings
+    scheme: str = K_FOLD
+
+    def fit(self, train: Integers) -> TreeClassifier:
+        ranked, labels, studies = self.ranked.take(train), self.labels[train], self.studies[train]
+        return TreeClassifier.fit(ranked, labels, studies, self.settings, self.allowed)
+
+    def test(self, model: TreeClassifier, fold: Fold) -> Outcome:
+        columns = {"sample": self.names, "study": self.studies, "label": self.labels}
+        sheet = pd.DataFrame({name: column[fold.test] for name, column in columns.items()})
+        notes = label_notes(self.labels[fold.test], model.classes)
+        sheet = sheet.assign(scheme=self.scheme, held_out=fold.name, note=notes)
+        return call_samples(model, self.ranked.take(fold.test), sheet)
 
 
-def k_fold_trials(labels: Texts, groups: Integers, settings: SubtypesSettings) -> list[Trial]:
-    folds = stratified_folds(labels, groups, settings.folds, settings.seed)
-    trials = [
-        Trial(K_FOLD, f"fold {number}", np.delete(np.arange(len(labels)), test), test)
-        for number, test in enumerate(folds, 1)
-    ]
-    return [trial for trial in trials if len(set(labels[trial.train])) > 1]
+def tree_folds(labels: Texts, specimens: Integers, settings: SubtypesSettings) -> list[Fold]:
+    folds = k_folds(labels, specimens, settings.folds, settings.seed)
+    return [fold for fold in folds if len(set(labels[fold.train])) > 1]
 
 
-def study_trials(labels: Texts, studies: Texts, groups: Integers) -> list[Trial]:
-    """A held-out sample's duplicates leave the training set with it. Only classes left in training are scored."""
-    trials = []
+def study_folds(labels: Texts, studies: Texts, specimens: Integers) -> list[Fold]:
+    """Each study in turn, if the others can teach two classes, one of them its own."""
+    folds = []
     for study in sorted(set(studies)):
-        train = np.flatnonzero(~np.isin(groups, groups[studies == study]))
-        train = train[learnable(labels[train], groups[train])]
-        classes = list(set(labels[train]))
-        if len(classes) > 1 and np.isin(labels[studies == study], classes).any():
-            trials.append(Trial(STUDY_OUT, study, train, np.flatnonzero(studies == study)))
-    return trials
+        fold = hold_out(study, np.flatnonzero(studies == study), specimens)
+        train = fold.train[learnable(labels[fold.train], specimens[fold.train])]
+        classes = set(labels[train])
+        if len(classes) > 1 and classes & set(labels[fold.test]):
+            folds.append(replace(fold, train=train))
+    return folds
 
 
-def run_trial(training: Training, trial: Trial) -> Outcome:
-    columns = {"sample": training.names, "study": training.studies, "label": training.labels}
-    sheet = pd.DataFrame({name: column[trial.test] for name, column in columns.items()})
-    sheet = sheet.assign(scheme=trial.scheme, held_out=trial.name, note="")
-    return call_samples(training.fit(trial.train), training.ranked.take(trial.test), sheet)
-
-
-def call_samples(model: Model, ranked: Ranked, sheet: pd.DataFrame) -> Outcome:
+def call_samples(model: TreeClassifier, ranked: Ranked, sheet: pd.DataFrame) -> Outcome:
     """Call and score the samples of a sheet. One that has a `note` is called but not scored."""
     root, scheme = model.nodes[0], sheet["scheme"].iloc[0]
-    labels = sheet["label"].to_numpy(object)
-    notes = np.select(
-        [sheet["note"] != "", labels == "", ~np.isin(labels, root.split.classes)],
-        [sheet["note"].to_numpy(object), "no label", "class not in training"],
-        "",
-    )
+    labels, notes = sheet["label"].to_numpy(object), sheet["note"].to_numpy(object)
     # Only within the training studies does a study's name say which correction a sample needs.
     studies = sheet["study"].to_numpy(object) if scheme == K_FOLD else None
     calls, turns = [], []
     for predictor, size in product(PREDICTOR_NAMES, root.rules):
-        made = predict(model, ranked, size, predictor, studies)
+        made = model.predict(ranked, size, predictor, studies)
         key = {"predictor": predictor, "genes": size}
-        calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, len(root.split.classes))))
+        calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, len(model.classes))))
         turns += [key | columns for columns in _score_turns(made, labels, notes == "")]
     repeated = sheet.drop(columns="note").iloc[np.tile(np.arange(len(sheet)), len(calls))]
     table = repeated.reset_index(drop=True).join(pd.concat(calls, ignore_index=True))
@@ -151,7 +124,7 @@ def scored(calls: pd.DataFrame, **method: object) -> pd.DataFrame:
     return calls[keep]
 
 
-def tally(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def count_outcomes(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Counts and accuracy with its 95% Wilson interval. An unclassified sample is not a correct one."""
     calls = scored(calls)
     outcomes = {outcome: calls["outcome"] == outcome for outcome in (CORRECT, UNCLASSIFIED, WRONG)}
@@ -163,7 +136,10 @@ def tally(calls: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 def by_method(calls: pd.DataFrame) -> pd.DataFrame:
     """A row for every scheme, predictor and size. One that is `withheld` has an n of 0 and no accuracy."""
     table = (
-        calls.groupby(METHOD, sort=False)["withheld"].max().reset_index().merge(tally(calls, METHOD), "left")
+        calls.groupby(METHOD, sort=False)["withheld"]
+        .max()
+        .reset_index()
+        .merge(count_outcomes(calls, METHOD), "left")
     )
     counts = ["n", CORRECT, UNCLASSIFIED, WRONG]
     table[counts] = table[counts].fillna(0).astype(int)
@@ -173,8 +149,8 @@ def by_method(calls: pd.DataFrame) -> pd.DataFrame:
 
 def per_class(calls: pd.DataFrame) -> pd.DataFrame:
     """Each class and then the total, for the calls of one method."""
-    classes = tally(calls, ["label"]).set_index("label")
-    total = tally(calls.assign(label=TOTAL), ["label"])
+    classes = count_outcomes(calls, ["label"]).set_index("label")
+    total = count_outcomes(calls.assign(label=TOTAL), ["label"])
     return pd.concat([classes.loc[in_class_order(classes.index)].reset_index(), total], ignore_index=True)
 
 
@@ -208,7 +184,7 @@ def table_2(calls: pd.DataFrame) -> pd.DataFrame:
 
 def table_3(calls: pd.DataFrame) -> pd.DataFrame:
     """Percent misclassified and unclassified for every method, with the paper's where it has one."""
-    table = tally(calls, METHOD)
+    table = count_outcomes(calls, METHOD)
     methods = list(table[METHOD].itertuples(index=False))
 
     def paper(figures: dict[tuple[str, str], dict[int, float]]) -> list[float]:
@@ -260,15 +236,18 @@ def _judge(
     scheme: str, right: Mask, labels: Texts, studies: Texts, parted: Sequence[Pair]
 ) -> tuple[Mask, str]:
     """The calls that count, and why if none does."""
+    everyone = np.ones(len(right), bool)
     if scheme == K_FOLD:
-        why = why_unmeasurable(right, labels, studies, parted)
-        return contrasted(labels, studies) & (not why), why
-    # A new study's shift can send all its samples one way. An external cohort is in doubt only if the tree
-    # may have learnt a platform that it shares.
-    why = why_study_would_do(right, labels, studies) if scheme == STUDY_OUT or parted else ""
-    if scheme == STUDY_OUT and parted and len(set(labels)) == 1:
-        why = "only one class can be scored, which a shift of its whole study could get right"
-    return np.full(len(right), not why), why
-
-
-COUNTED_IN = "counted in "
+        counted, why = within_studies(right, labels, studies, parted)
+    elif scheme == EXTERNAL:
+        # In doubt only if the tree may have learnt a platform that the cohort shares.
+        counted, why = beyond_studies(right, labels, studies) if parted else (everyone, "")
+    elif parted and len(set(labels)) == 1:
+        counted, why = (
+            everyone,
+            "only one class can be scored, which a shift of its whole study could get right",
+        )
+    else:
+        # A new study's shift can send all its samples one way.
+        counted, why = everyone, why_study_would_do(right, labels, studies)
+    return counted & (not why), why

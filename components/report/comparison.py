@@ -19,11 +19,8 @@ def comparison(paper: Paper, rows: Sequence[Row], caveats: Sequence[str]) -> Fin
     exhibits = [Excerpt("headlines", _table([row for row in rows if row.is_headline], "The main results"))]
     for section, group in groupby(rows, lambda row: row.section):
         members = list(group)
-        exhibits.append(
-            Excerpt(
-                section.lower().replace(" ", "-"), _table([row for row in members if not row.gene], section)
-            )
-        )
+        name = section.lower().replace(" ", "-")
+        exhibits.append(Excerpt(name, _table([row for row in members if not row.gene], section)))
         exhibits.append(Excerpt("gene-by-gene", _gene_table([row for row in members if row.gene])))
     return Finding(
         f"{compared:,} of the {len(published):,} numbers in the Results of {paper.name} stand beside ours, and "

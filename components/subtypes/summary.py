@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.subtypes.published import CITATION
 from renalmap.analysis.subtypes.result import SubtypesResult
 from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, Predictor
-from renalmap.analysis.subtypes.tree import CITATION
 from renalmap.analysis.subtypes.validation import (
     EXTERNAL,
     K_FOLD,

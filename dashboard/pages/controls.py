@@ -15,7 +15,7 @@ from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.design import covariate_columns
 from renalmap.analysis.markers.settings import REST, ContrastSettings
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.selection.subset import match_names
 from renalmap.analysis.wording import count
 from renalmap.analysis.work import Work
@@ -132,7 +132,7 @@ def _pair(cohort: Cohort, query: Query) -> tuple[str | None, str | None]:
     with suppress(UserError, ValueError):  # the page's results say what is wrong
         settings = read_settings(ContrastSettings, query)
         work = current_jobs().runtime.work()
-        groups = settings.groups or remembered_plan(Inputs(cohort), settings, work).design.groups
+        groups = settings.groups or remembered_contrast(Inputs(cohort), settings, work).design.groups
         first, second, *_ = *_as_offered(groups, cohort), REST
         return first, second
     return next(iter(cohort.classes), None), REST

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import rankdata
 
 from renalmap.analysis.case.freeze import calibrate
-from renalmap.analysis.case.mixture import Blender, Calibration, Mixture, class_profiles
+from renalmap.analysis.case.mixture import Calibration, Mixture, Unmixer, class_profiles
 from renalmap.analysis.statistics.ranks import order_codes, percentiles, percentiles_of_codes
 
 
@@ -21,13 +21,13 @@ def test_the_blend_is_scikit_learns_non_negative_weighted_regression():
     profiles, weights = rng.random((500, 4)), rng.random(500)
     sample = profiles @ [0.7, 0.3, -0.2, 0] + rng.normal(0, 0.1, 500)
     expected = LinearRegression(positive=True).fit(profiles, sample, weights)
-    blender = Blender(profiles, weights)
-    fit = blender.fit(sample)
+    unmixer = Unmixer(profiles, weights)
+    fit = unmixer.fit(sample)
     assert fit.coefficients == pytest.approx(expected.coef_, abs=1e-3)
     assert fit.correlation**2 == pytest.approx(expected.score(profiles, sample, weights), abs=1e-3)
     rest = profiles[:, 1:]
     score = LinearRegression(positive=True).fit(rest, sample, weights).score(rest, sample, weights)
-    explained = blender.explained_by(np.arange(4) > 0, fit)
+    explained = unmixer.explained_by(np.arange(4) > 0, fit)
     assert explained / (fit.explained + fit.residual) == pytest.approx(score, abs=1e-3)
 
 

@@ -10,7 +10,7 @@ from renalmap.analysis.cohort.model import Study
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.signature.external import OPEN_FUNNEL, apply_signature, run_accuracy
 from renalmap.analysis.signature.funnel import fit_folds
 from renalmap.analysis.signature.rule import Rule
@@ -112,9 +112,9 @@ def test_ratios_are_called_by_a_rule_for_ratios_only(signature):
 
 def test_a_held_out_score_is_that_of_the_rule_locked_on_the_other_folds():
     inputs = Inputs(TRAINING)
-    held_out = fit_folds(inputs, remembered_plan(inputs, SETTINGS.funnel.contrast, Work()), 4, Work())[
-        0
-    ].held_out
+    held_out = fit_folds(inputs, remembered_contrast(inputs, SETTINGS.funnel.contrast, Work()), 4, Work())[0][
+        1
+    ]
     rest = locked(TRAINING.take(samples=np.setdiff1d(np.arange(30), held_out)))
     alone = apply_signature(rest, TRAINING.take(samples=held_out)).calls["score"]
     np.testing.assert_allclose(

@@ -6,10 +6,11 @@ import pytest
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.signature import funnel
 from renalmap.analysis.signature.selection import locked_signature, run_signature
 from renalmap.analysis.signature.settings import SignatureSettings
+from renalmap.analysis.validation.folds import hold_out
 from renalmap.analysis.work import Work
 from tests.markers.cohorts import relabelled, renamed, simulate
 
@@ -55,17 +56,17 @@ def test_shuffled_labels_are_called_at_chance_even_with_every_threshold_open(coh
 
 @pytest.mark.parametrize("correction", ["auto", "labels", "blind"])
 def test_a_fold_learns_nothing_from_the_labels_or_values_that_it_holds_out(cohort, correction):
-    plan = remembered_plan(Inputs(cohort), SignatureSettings(correction=correction).contrast, Work())
-    design, hidden, rows = plan.design, np.array([0, 15, 21, 39]), np.arange(300)
+    contrast = remembered_contrast(Inputs(cohort), SignatureSettings(correction=correction).contrast, Work())
+    design, hidden, rows = contrast.design, np.array([0, 15, 21, 39]), np.arange(300)
     values, sides, levels = cohort.values.copy(), design.sides.copy(), design.levels.copy()
     values[:, hidden], sides[hidden], levels[hidden] = 100, -sides[hidden], "other"
-    honest = funnel.fit_fold(cohort, rows, design, hidden, plan.settings)
-    tampered = funnel.fit_fold(
-        replace(cohort, values=values),
-        rows,
-        replace(design, sides=sides, levels=levels),
-        hidden,
-        plan.settings,
+    train = hold_out("fold", hidden, design.specimens).train
+    honest, tampered = (
+        funnel.FunnelLearner(own, rows, model, contrast.settings).fit(train)
+        for own, model in [
+            (cohort, design),
+            (replace(cohort, values=values), replace(design, sides=sides, levels=levels)),
+        ]
     )
     pd.testing.assert_frame_equal(honest.table, tampered.table, check_exact=True)
     assert honest.rule.lock() == tampered.rule.lock()

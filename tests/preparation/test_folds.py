@@ -4,7 +4,7 @@ import pytest
 
 from renalmap.analysis.cohort.duplicates import specimen_groups
 from renalmap.analysis.cohort.model import Cohort
-from renalmap.analysis.statistics.folds import stratified_folds
+from renalmap.analysis.validation.folds import stratified_parts
 
 
 def cohort_with(**columns):
@@ -26,7 +26,7 @@ def test_copies_stay_together_when_their_original_is_left_out():
 def test_every_sample_is_held_out_once_with_its_whole_group(seed):
     rng = np.random.default_rng(seed)
     labels, groups = rng.choice(list("ABC"), 40), rng.integers(0, 3 + 3 * seed, 40)
-    folds = stratified_folds(labels, groups, 5, seed)
+    folds = stratified_parts(labels, groups, 5, seed)
     assert sorted(np.concatenate(folds)) == list(range(40))
     assert sum(len(set(groups[fold])) for fold in folds) == len(set(groups))
     assert len(folds) == min(5, len(set(groups)))
@@ -35,7 +35,7 @@ def test_every_sample_is_held_out_once_with_its_whole_group(seed):
 
 def test_classes_are_spread_evenly_and_the_seed_decides_how():
     labels = np.array(list("A" * 23 + "B" * 10 + "C" * 2))
-    folds, again, other = (stratified_folds(labels, np.arange(35), 5, seed) for seed in (0, 0, 1))
+    folds, again, other = (stratified_parts(labels, np.arange(35), 5, seed) for seed in (0, 0, 1))
     for label in "ABC":
         assert np.ptp([(labels[fold] == label).sum() for fold in folds]) <= 1
     assert np.array_equal(np.concatenate(folds), np.concatenate(again))

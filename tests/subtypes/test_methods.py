@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from renalmap.analysis.statistics.ranks import rank_samples
-from renalmap.analysis.subtypes.classifier import fit_rule, greedy_pairs
+from renalmap.analysis.subtypes.classifier import fit_node_rule, greedy_pairs
 from renalmap.analysis.subtypes.rank_product import rank_product
 from renalmap.analysis.subtypes.screening import Correlations, varying_share
 
@@ -129,7 +129,7 @@ def test_nearest_centroid_agrees_with_scikit_learn():
 
     (values, first), (new, _) = two_sides(0), two_sides(1)
     theirs = NearestCentroid().fit(values.T, first).predict(new.T)
-    assert fit_rule(values, first).nearer_first(new).tolist() == theirs.tolist()
+    assert fit_node_rule(values, first).nearer_first(new).tolist() == theirs.tolist()
 
 
 def test_the_posterior_is_bayes_rule_on_two_gaussians_of_the_t_weighted_sum():
@@ -138,7 +138,7 @@ def test_the_posterior_is_bayes_rule_on_two_gaussians_of_the_t_weighted_sum():
     sides = t @ values[:, first], t @ values[:, ~first]
     spread = np.sqrt(sum(side.var() * len(side) for side in sides) / (len(first) - 2))
     one, other = (stats.norm.pdf(t @ new, side.mean(), spread) for side in sides)
-    assert fit_rule(values, first).posterior_first(new) == pytest.approx(one / (one + other))
+    assert fit_node_rule(values, first).posterior_first(new) == pytest.approx(one / (one + other))
 
 
 def test_the_filter_counts_values_a_fold_from_the_median_in_either_direction():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.duplicates import find_overlap
+from renalmap.analysis.cohort.duplicates import duplicates_between
 from renalmap.analysis.subtypes.tree import Split
 from renalmap.analysis.subtypes.validation import scored
 from renalmap.components.subtypes.summary import shown_external
@@ -74,7 +74,7 @@ def test_specimens_processed_by_both_pipelines_are_found_from_their_values_alone
         tcga, samples=tcga.samples.assign(duplicate_of="").rename(index=lambda name: name[::-1])
     )
     first, second = (anonymous.take(samples=tcga.sample_studies == study) for study in tcga.studies)
-    overlap = find_overlap(first, second)
+    overlap = duplicates_between(first, second)
     assert len(overlap) == 13
     assert (
         second.samples.loc[overlap.index, "specimen"].tolist()

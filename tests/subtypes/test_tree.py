@@ -9,16 +9,11 @@ from renalmap.analysis.cohort.model import Study
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.subtypes.classifier import even_draw
+from renalmap.analysis.subtypes.published import TRAINING_SAMPLES, VALIDATION_CORRECT, VALIDATION_SAMPLES
 from renalmap.analysis.subtypes.screening import BEYOND_STUDY, INTEGRATIVE, RANK_PRODUCT, VARIATION
 from renalmap.analysis.subtypes.settings import SubtypesSettings
-from renalmap.analysis.subtypes.tree import (
-    PAPER_TREE,
-    TRAINING_SAMPLES,
-    VALIDATION_CORRECT,
-    VALIDATION_SAMPLES,
-    grow_tree,
-)
-from renalmap.analysis.subtypes.validation import METHOD, scored, table_2, table_3, tally
+from renalmap.analysis.subtypes.tree import PAPER_TREE, grow_tree
+from renalmap.analysis.subtypes.validation import METHOD, count_outcomes, scored, table_2, table_3
 from tests.subtypes.simulate import FOUR, MARKERS, run, says, simulate
 
 
@@ -35,7 +30,7 @@ def four_subtypes():
 
 def test_the_four_subtypes_get_the_papers_tree_and_every_validation(four_subtypes):
     assert tuple(node.split for node in four_subtypes.nodes) == PAPER_TREE
-    table = tally(four_subtypes.calls, METHOD)
+    table = count_outcomes(four_subtypes.calls, METHOD)
     assert len(table) == 3 * 2 * 3
     assert table.groupby("scheme")["n"].max().to_dict() == {
         "k-fold": 72,
@@ -195,5 +190,5 @@ def test_a_large_cohort_trains_on_a_draw_that_keeps_small_classes_whole_and_test
     drawn = cohort.labels[even_draw(cohort.labels, cohort.sample_studies, 100, 0)]
     assert (len(drawn), (drawn == "RO").sum()) == (100, 6)
     result = run(cohort, max_training=100)
-    assert set(tally(result.calls, METHOD)["n"]) == {206}
+    assert set(count_outcomes(result.calls, METHOD)["n"]) == {206}
     assert says(result, "at most 100 samples")

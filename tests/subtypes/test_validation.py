@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.cohort.duplicates import find_overlap, specimen_groups
+from renalmap.analysis.cohort.duplicates import duplicates_between, specimen_groups
 from renalmap.analysis.cohort.model import Cohort, Study
 from renalmap.analysis.statistics.ranks import rank_samples
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.validation import (
     METHOD,
-    Training,
-    Trial,
+    TreeLearner,
     confusion,
-    k_fold_trials,
-    run_trial,
+    count_outcomes,
     scored,
-    study_trials,
-    tally,
+    study_folds,
+    tree_folds,
 )
+from renalmap.analysis.validation.folds import Fold, cross_validate
+from renalmap.analysis.validation.scoring import SEEN
 from renalmap.analysis.work import Pool, Work
 from renalmap.components.subtypes.summary import headline, shown_external, shown_scores
 from tests.subtypes.simulate import FOUR, run, says, simulate
@@ -45,11 +45,11 @@ def renamed(cohort, names):
 def test_a_held_out_call_ignores_its_own_label_and_everything_else_held_out(correction):
     cohort = simulate({"a": FOUR | {"normal": 5}, "b": FOUR}, effect=0.6)
     test = np.arange(0, len(cohort.labels), 4)
-    trial = Trial("k-fold", "fold", np.delete(np.arange(len(cohort.labels)), test), test)
+    fold = Fold("fold", np.delete(np.arange(len(cohort.labels)), test), test)
 
     def calls_of_first(values, labels):
         settings = SubtypesSettings(correction=correction)
-        shared = Training(
+        shared = TreeLearner(
             rank_samples(values),
             cohort.sample_names,
             labels,
@@ -57,7 +57,7 @@ def test_a_held_out_call_ignores_its_own_label_and_everything_else_held_out(corr
             np.ones(400, bool),
             settings,
         )
-        return run_trial(shared, trial).calls.query("sample == 'training-0000'")[CALL]
+        return cross_validate(shared, [fold], Work())[0].calls.query("sample == 'training-0000'")[CALL]
 
     values, labels = cohort.values.copy(), cohort.labels.copy()
     values[:, test[1:]] = np.random.default_rng(0).normal(0, 50, (400, len(test) - 1))
@@ -71,7 +71,7 @@ def test_a_held_out_call_ignores_its_own_label_and_everything_else_held_out(corr
 def test_shuffled_labels_score_at_chance(correction):
     cohort = simulate({"a": dict.fromkeys(FOUR, 15), "b": dict.fromkeys(FOUR, 15)}, genes=1000)
     cohort.samples["label"] = np.random.default_rng(0).permutation(cohort.labels)
-    table = tally(run(cohort, correction=correction).calls, METHOD).query("predictor == 'centroid'")
+    table = count_outcomes(run(cohort, correction=correction).calls, METHOD).query("predictor == 'centroid'")
     assert table["accuracy"].mean() == pytest.approx(0.25, abs=0.07)
 
 
@@ -80,12 +80,12 @@ def test_duplicates_and_patients_are_never_on_both_sides():
     cohort.samples.loc[cohort.sample_names[24:30], "duplicate_of"] = cohort.sample_names[:6]
     cohort.samples["patient"] = ["P" if number in (10, 40) else "" for number in range(48)]
     groups = specimen_groups(cohort)
-    trials = k_fold_trials(cohort.labels, groups, SubtypesSettings())
-    assert sorted(np.concatenate([trial.test for trial in trials])) == list(range(48))
-    by_study = study_trials(cohort.labels, cohort.sample_studies, groups)
+    folds = tree_folds(cohort.labels, groups, SubtypesSettings())
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(48))
+    by_study = study_folds(cohort.labels, cohort.sample_studies, groups)
     assert len(by_study) == 2
-    for trial in trials + by_study:
-        assert not set(groups[trial.train]) & set(groups[trial.test])
+    for fold in folds + by_study:
+        assert not set(groups[fold.train]) & set(groups[fold.test])
 
 
 def test_the_result_is_the_same_on_two_workers():
@@ -142,8 +142,8 @@ def test_a_training_sample_under_another_name_is_not_scored(genes):
     )
     external.values[:, 0] = training.values[:, 3] + 1
     result = run(training, external)
-    assert set(tally(result.calls, METHOD).query("scheme == 'external'")["n"]) == {23}
-    assert set(external_calls(result).loc["other-0000", "note"]) == {"repeats training-0003"}
+    assert set(count_outcomes(result.calls, METHOD).query("scheme == 'external'")["n"]) == {23}
+    assert set(external_calls(result).loc["other-0000", "note"]) == {f"{SEEN} (training-0003)"}
     assert says(result, "the same specimen or patient: 1 sample of other")
 
 
@@ -152,13 +152,13 @@ def test_a_cohort_cannot_validate_itself():
     assert scored(run(cohort, cohort).calls, scheme="external").empty
 
 
-def test_public_accessions_and_patients_show_overlap_but_plain_names_do_not():
+def test_public_accessions_and_patients_show_duplicates_but_plain_names_do_not():
     training = renamed(simulate({"a": {"RO": 4}}), ["GSM12", "S1", "S2", "TCGA-KL-8325-01A"])
     external = renamed(
         simulate({"b": {"RO": 5}}, seed=1), ["GSM123", "GSM12_b", "S1", "S9", "tcga.kl.8325.11"]
     )
     training.samples["patient"], external.samples["Patient ID"] = ["", "", "p7", ""], ["", "", "", "P7", ""]
-    assert find_overlap(training, external).to_dict() == {
+    assert duplicates_between(training, external).to_dict() == {
         "GSM12_b": "GSM12",
         "S9": "S2",
         "tcga.kl.8325.11": "TCGA-KL-8325-01A",
@@ -178,7 +178,7 @@ def test_an_external_cohort_that_cannot_be_compared_gives_the_cause_and_stops_no
     assert rows["correct"].to_dict() == {"probes": 0, "empty": 0, "ratios": 0, "good": 24}
     assert says(result, "Not tested on probes. probes shares 0 genes")
     assert "Every sample of empty is left out" in rows.at["empty", "note"]
-    assert "log ratios" in rows.at["ratios", "note"]
+    assert "Log ratios" in rows.at["ratios", "note"]
     assert headline(result, "centroid")[1].startswith("24 of 24 on good;")
 
 

@@ -11,7 +11,7 @@ from renalmap.analysis.selection.subset import match_names
 from renalmap.analysis.subtypes.result import NodeSummary, StudyClustering, SubtypesResult
 from renalmap.analysis.subtypes.run import run_subtypes
 from renalmap.analysis.subtypes.settings import SubtypesView
-from renalmap.analysis.subtypes.validation import EXTERNAL, METHOD, by_method, tally
+from renalmap.analysis.subtypes.validation import EXTERNAL, METHOD, by_method, count_outcomes
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.colouring import by_class, by_study
@@ -72,7 +72,7 @@ def _show(result: SubtypesResult, inputs: Inputs, options: SubtypesOptions) -> O
             **({"external": external} if len(external) else {}),
             "calls": result.calls.drop(columns="withheld"),
             "signatures": signatures.reset_index("node"),
-            "class_accuracy": tally(result.calls, [*METHOD, "label"]),
+            "class_accuracy": count_outcomes(result.calls, [*METHOD, "label"]),
             "node_accuracy": result.node_accuracy,
             "gene_counts": pd.concat([gene_counts(result, node) for node in result.nodes]),
             **paper,

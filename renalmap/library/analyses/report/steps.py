@@ -9,7 +9,7 @@ from renalmap.analysis.embedding.grid import GridResult
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.settings import PAPER_GROUPS
-from renalmap.analysis.markers.table import remembered_plan
+from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.pathways.enrichment import EnrichmentResult, SideBySideResult
 from renalmap.analysis.pathways.gene_sets import KEGG
 from renalmap.analysis.reproduction.papers import PAPERS
@@ -61,7 +61,7 @@ class Analyses:
 
     def groups(self) -> tuple[str, str]:
         inputs = with_dbu_groups(self.inputs, self.options.markers, self.work)
-        return remembered_plan(inputs, self.options.contrast, self.work).design.groups
+        return remembered_contrast(inputs, self.options.contrast, self.work).design.groups
 
     def check_size(self, cohort: Cohort | None = None) -> None:
         size = len(included(cohort or self.selected).samples)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Mask
 from renalmap.analysis.cohort.combat import linked_studies
-from renalmap.analysis.cohort.duplicates import specimen_groups, without_repeats
+from renalmap.analysis.cohort.duplicates import specimen_groups, without_duplicates
 from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
@@ -38,17 +38,17 @@ class Contrast:
     caveats: tuple[str, ...]
 
 
-def plan_contrast(inputs: Inputs, settings: ContrastSettings) -> Contrast:
+def resolve_contrast(inputs: Inputs, settings: ContrastSettings) -> Contrast:
     cohort = inputs.cohort
     chosen = chosen_samples(cohort, settings.selection)
     if not settings.groups:
-        return _plan_default(inputs, settings, chosen)
+        return _default_contrast(inputs, settings, chosen)
 
     a, b, caveats = find_groups(inputs, settings, chosen)
     design = _design(cohort, chosen, a, b)
     if settings.repeats == "once":
         everyone = np.ones(len(design.columns), bool)
-        once, repeated = without_repeats(everyone, design.levels, design.studies, design.specimens)
+        once, repeated = without_duplicates(everyone, design.levels, design.studies, design.specimens)
         design, caveats = design.take(once), (*caveats, *repeated)
     _check_sizes(design)
     if settings.selection.correction != "none":
@@ -105,12 +105,12 @@ def check_design(design: Design, settings: ContrastSettings) -> None:
         )
 
 
-def _plan_default(inputs: Inputs, settings: ContrastSettings, chosen: Mask) -> Contrast:
+def _default_contrast(inputs: Inputs, settings: ContrastSettings, chosen: Mask) -> Contrast:
     """The likeliest pair of classes that can be compared."""
     refusals = []
     for pair in default_groups(inputs.cohort, chosen)[:10]:
         try:
-            return plan_contrast(inputs, settings.changed(groups=pair))
+            return resolve_contrast(inputs, settings.changed(groups=pair))
         except UserError as refusal:
             refusals.append(refusal)
     raise refusals[0]
