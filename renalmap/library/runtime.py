@@ -121,7 +121,10 @@ def _cluster_pool(address: str) -> Pool:
 
 
 class _Cluster(Executor):
-    """Large arrays go to the workers once, however many tasks and stages use them."""
+    """Large arrays go to the workers once, however many tasks and stages use them.
+
+    Each stage wraps the same matrix in its own settings, so scattering that whole would send the matrix again.
+    """
 
     def __init__(self, client: Any) -> None:
         self._client = client
