@@ -8,7 +8,8 @@ from renalmap.analysis.case.classify import Case, Evidence, calls_table, quality
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
 from renalmap.analysis.wording import count
-from renalmap.components.case import phrases
+from renalmap.components.case.charts import call_label
+from renalmap.components.case.report import NEIGHBOURS_TITLE, neighbour_rows, reference_line
 from renalmap.components.outputs import Table
 
 
@@ -21,7 +22,7 @@ def verdict_banner(case: Case) -> html.Div:
         for check in quality_checks(case)
     ]
     badge = html.Span("Simulated reference", className="simulated") if reference.simulated else None
-    small_print = f"{phrases.reference_line(reference)}. {blind_spots(reference)} "
+    small_print = f"{reference_line(reference)}. {blind_spots(reference)} "
     return html.Div(
         [
             html.P([case.name, badge], className="case-name"),
@@ -36,8 +37,8 @@ def verdict_banner(case: Case) -> html.Div:
 
 
 def neighbour_list(reference: Reference, evidence: Evidence) -> html.Section:
-    rows = [html.Li([label, html.Small(name)]) for name, label in phrases.neighbour_rows(reference, evidence)]
-    return html.Section([html.H2(phrases.NEIGHBOURS_TITLE), html.Ol(rows)], className="panel neighbours")
+    rows = [html.Li([label, html.Small(name)]) for name, label in neighbour_rows(reference, evidence)]
+    return html.Section([html.H2(NEIGHBOURS_TITLE), html.Ol(rows)], className="panel neighbours")
 
 
 def calls_list(cases: Sequence[Case]) -> Table:
@@ -45,9 +46,7 @@ def calls_list(cases: Sequence[Case]) -> Table:
     doubts = [" ".join(case.verdict.reasons) for case in cases]
     data["reason"] = data["reason"].mask(data["confidence"] == "low", doubts)
     data["call"] = [
-        "No call"
-        if case.verdict.call == UNCLASSIFIED
-        else phrases.call_label(case.reference, case.verdict.call)
+        "No call" if case.verdict.call == UNCLASSIFIED else call_label(case.reference, case.verdict.call)
         for case in cases
     ]
     return Table(

@@ -1,42 +1,272 @@
-"""The figures of a case and of a reference, for the screen and for export."""
+"""The figures of a case, which the page, the exports and the printed report share; and those of a reference."""
 
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from renalmap.analysis.arrays import Mask
 from renalmap.analysis.case.classify import Evidence
-from renalmap.analysis.case.evidence import ARM_RANGE, STAINS
+from renalmap.analysis.case.evidence import ARM_RANGE, STAINS, Arms, Markers
 from renalmap.analysis.case.reference import Reference
-from renalmap.components.case import phrases
+from renalmap.analysis.case.verdict import lacks_lookalike
 from renalmap.components.colouring import Colouring
 from renalmap.components.confusion import confusion_chart
+from renalmap.components.drawing import Backdrop, Drawing, Trace, boxes
 from renalmap.components.outputs import Chart, Figures
 from renalmap.components.scatter import sample_traces
 from renalmap.components.theme import (
     DIVERGING,
-    FAINT,
     INK,
     MUTED,
     colours_of_classes,
     escape,
     legend_key,
     legend_keys,
-    translucent,
 )
+
+THIS_SAMPLE = "This sample"
+STRIPE = "#f4f6f8"
+_UNLISTED = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
+_BARE_AXIS = {"ticks": "", "showline": False, "ticklabelstandoff": 6}
+
+
+def class_label(reference: Reference, name: str) -> str:
+    words = reference.plain_name(name)
+    return name if words == name else words.capitalize()
+
+
+def call_label(reference: Reference, name: str) -> str:
+    return "Chromophobe or oncocytoma" if lacks_lookalike(reference, name) else class_label(reference, name)
+
+
+def class_key(reference: Reference) -> dict[str, str]:
+    """Each class's colour, by the name that a reader sees."""
+    colours = colours_of_classes(reference.classes)
+    return {class_label(reference, name): colours[name] for name in reference.classes}
+
+
+def map_drawing(reference: Reference, evidence: Evidence) -> Drawing:
+    place = evidence.placement
+    x, y = reference.positions[place.neighbours].T
+    ring = {"symbol": "circle-open", "size": 12, "color": INK}
+    star = {"symbol": "star", "size": 20, "color": INK, "line": {"color": "white", "width": 1.5}}
+    dots = _UNLISTED | {"mode": "markers"}
+    own = {"x": [place.x], "y": [place.y]}
+
+    def data() -> pd.DataFrame:
+        return pd.concat([pd.DataFrame({"sample": THIS_SAMPLE, "label": "", **own}), _positions(reference)])
+
+    return Drawing(
+        "Where it falls",
+        "Each dot is a reference sample, and similar ones lie together. The star is this sample, placed among "
+        "its nearest neighbours, which are ringed. The call does not depend on this picture.",
+        _map_backdrop(reference),
+        [
+            dots | {"x": x, "y": y, "marker": ring},
+            dots | own | {"marker": star, "name": THIS_SAMPLE, "hoverinfo": "name"},
+        ],
+        data,
+        400,
+    )
+
+
+@lru_cache(maxsize=2)
+def _map_backdrop(reference: Reference) -> Backdrop:
+    traces = _as_dicts([*_reference_dots(reference), legend_key(THIS_SAMPLE, INK, "star")])
+    return Backdrop(traces, _map_layout(reference))
+
+
+def _reference_dots(reference: Reference) -> list[go.Scatter]:
+    labels = reference.samples["label"].map(partial(class_label, reference))
+    return sample_traces(reference.samples, Colouring("Class", labels, class_key(reference)), meta=None)
+
+
+def _map_layout(reference: Reference) -> dict[str, Any]:
+    low, high = reference.positions.min(axis=0), reference.positions.max(axis=0)
+    border = 0.06 * (high - low).max() or 1
+    x, y = np.column_stack([low - border, high + border]).tolist()
+    return {
+        "xaxis": {"visible": False, "range": x},
+        "yaxis": {"visible": False, "range": y, "scaleanchor": "x"},
+    }
+
+
+def _positions(reference: Reference) -> pd.DataFrame:
+    return reference.samples[["label", "x", "y"]].reset_index()
+
+
+def _as_dicts(traces: Iterable[go.Scatter]) -> list[Trace]:
+    return [trace.to_plotly_json() for trace in traces]
+
+
+def _labelled(labels: Sequence[str]) -> dict[str, Any]:
+    """An axis with a label at each of 0, 1, 2…"""
+    return {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [-0.5, len(labels) - 0.5]}
+
+
+def _rows(labels: Sequence[str]) -> dict[str, Any]:
+    return _labelled(labels) | _BARE_AXIS | {"range": [len(labels) - 0.5, -0.5]}
+
+
+def chances_drawing(reference: Reference, evidence: Evidence, most: int | None = None) -> Drawing:
+    order = np.argsort(-evidence.probabilities, kind="stable")[:most]
+    names, chances = [reference.classes[at] for at in order], evidence.probabilities[order]
+    colours = colours_of_classes(reference.classes)
+    layout = {
+        "xaxis": {"visible": False, "range": [0, 1.25]},
+        "yaxis": _rows([escape(call_label(reference, name)) for name in names]),
+        "annotations": [
+            {
+                "x": chance + 0.02,
+                "y": row,
+                "text": escape(_percent(chance)),
+                "xanchor": "left",
+                "font": {"color": INK},
+            }
+            for row, chance in enumerate(chances.tolist())
+        ],
+    }
+    return Drawing(
+        "How likely each class is",
+        "Supposing that it is one of these, and allowing for the genes and the noise in this file.",
+        Backdrop([], layout),
+        [boxes(chances / 2, chances, np.arange(len(names)) - 0.38, 0.76, [colours[name] for name in names])],
+        lambda: pd.DataFrame({"class": names, "probability": chances}),
+        24 + 28 * len(names),
+    )
+
+
+def _percent(probability: float) -> str:
+    """Never 0% or 100%, which no finite reference can promise."""
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def stains_drawing(reference: Reference, evidence: Evidence) -> Drawing:
+    return _marker_drawing(reference, evidence, range(len(STAINS)), "Genes behind the usual stains", 270)
+
+
+def cogs_drawing(reference: Reference, evidence: Evidence) -> Drawing:
+    rows = range(len(STAINS), len(evidence.markers.genes))
+    return _marker_drawing(reference, evidence, rows, "COGS genes: chromophobe or oncocytoma", 340)
+
+
+def _marker_drawing(
+    reference: Reference, evidence: Evidence, rows: range, title: str, height: int
+) -> Drawing:
+    markers, own = evidence.markers, 100 * evidence.marker_heights[rows]
+    across = (np.arange(len(rows))[:, None] + [-0.42, 0.42, np.nan]).ravel()
+
+    def data() -> pd.DataFrame:
+        spans = {
+            f"{label} {end}": 100 * heights[rows, column]
+            for column, label in enumerate(class_key(reference))
+            for end, heights in (("from", markers.lower), ("to", markers.upper))
+        }
+        return pd.DataFrame({"gene": [markers.genes[row] for row in rows], THIS_SAMPLE: own, **spans})
+
+    return Drawing(
+        title,
+        "The black line is this sample; each bar spans most samples of a class. This is RNA, not protein, and "
+        "another platform can shift any one gene.",
+        _marker_backdrop(reference, markers, rows),
+        [_UNLISTED | {"mode": "lines", "x": across, "y": own.repeat(3), "line": {"color": INK, "width": 3}}],
+        data,
+        height,
+    )
+
+
+@lru_cache(maxsize=8)
+def _marker_backdrop(reference: Reference, markers: Markers, rows: range) -> Backdrop:
+    colours, places = class_key(reference), np.arange(len(rows))
+    traces = [boxes(places[::2], 1, -2, 104, STRIPE), *_marker_keys(reference)]
+    slot = 0.7 / len(colours)
+    for column, (label, colour) in enumerate(colours.items()):
+        lower, upper = 100 * markers.lower[rows, column], 100 * markers.upper[rows, column]
+        spans = boxes(
+            places - 0.35 + (column + 0.5) * slot, 0.8 * slot, lower, np.maximum(upper - lower, 1), colour
+        )
+        traces.append(spans | {"name": escape(label), "legendgroup": label, "hoverinfo": "name"})
+    genes, few = [markers.genes[row] for row in rows], len(rows) <= len(STAINS)
+    labels = [f"{gene}<br>({STAINS[gene]})" if few and STAINS.get(gene) else gene for gene in genes]
+    layout = {
+        "xaxis": _labelled(labels) | {"tickangle": 0 if few else -90},
+        "yaxis": {"tickvals": [0, 50, 100], "ticktext": ["Low", "Middle", "High"], "range": [-2, 102]},
+        "annotations": [
+            {"x": place, "y": 50, "text": "not measured", "textangle": -90, "font": {"color": MUTED}}
+            for place in places[~markers.measured[rows]]
+        ],
+    }
+    return Backdrop(traces, layout)
+
+
+@lru_cache(maxsize=2)
+def _marker_keys(reference: Reference) -> list[Trace]:
+    return _as_dicts([legend_key(THIS_SAMPLE, INK, "square"), *legend_keys(class_key(reference), "square")])
+
+
+def arms_drawing(reference: Reference, evidence: Evidence) -> Drawing | str:
+    arms, changes = evidence.arms, evidence.arm_changes
+    if reference.normal is None:
+        return "Chromosome arms are not shown: the reference holds no normal tissue to compare with."
+    if arms is None or changes is None:
+        return "Chromosome arms are not shown: this file has too few genes on each arm."
+    bar = {"tickvals": [-ARM_RANGE, ARM_RANGE], "ticktext": ["Less", "More"], "len": 0.9}
+
+    def data() -> pd.DataFrame:
+        typical = {class_label(reference, name): row for name, row in arms.typical.items()}
+        return pd.DataFrame({"arm": arms.names, THIS_SAMPLE: changes, **typical})
+
+    return Drawing(
+        "Chromosome arms",
+        "Blue arms are less active than in normal tissue, as after a loss; red arms more, as after a gain. "
+        "An arm stays pale unless it stands out from the noise in the file. This is a hint, not a copy-number test.",
+        _arms_backdrop(reference, arms),
+        [_arm_cells([changes], 0) | {"showscale": True, "colorbar": bar}],
+        data,
+        84 + 28 * len(arms.typical),
+    )
+
+
+@lru_cache(maxsize=4)
+def _arms_backdrop(reference: Reference, arms: Arms) -> Backdrop:
+    labels = [f"<b>{THIS_SAMPLE}</b>", *(escape(class_label(reference, name)) for name in arms.typical)]
+    layout = {"xaxis": _labelled(arms.names) | _BARE_AXIS | {"tickangle": -90}, "yaxis": _rows(labels)}
+    return Backdrop([_arm_cells(list(arms.typical.values()), 1)], layout)
+
+
+def _arm_cells(rows: Sequence[Any], first_row: int) -> Trace:
+    return {
+        "type": "heatmap",
+        "z": np.array(rows),
+        "y0": first_row,
+        "zmin": -ARM_RANGE,
+        "zmax": ARM_RANGE,
+        "colorscale": DIVERGING,
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 3,
+        "hovertemplate": "%{y}, %{x}: %{z:+.2f} log2<extra></extra>",
+    }
+
+
+DRAWINGS: dict[str, Callable[[Reference, Evidence], Drawing | str]] = {
+    "map": map_drawing,
+    "chances": chances_drawing,
+    "stains": stains_drawing,
+    "cogs": cogs_drawing,
+    "arms": arms_drawing,
+}
 
 
 def case_charts(reference: Reference, evidence: Evidence) -> Figures:
-    return {
-        "map": partial(_map_chart, reference, evidence),
-        "chances": partial(_chances_chart, reference, evidence),
-        "stains": partial(_marker_chart, reference, evidence, slice(len(STAINS)), phrases.STAINS_TITLE),
-        "cogs": partial(_marker_chart, reference, evidence, slice(len(STAINS), None), phrases.COGS_TITLE),
-        "arms": partial(_arms_chart, reference, evidence),
-    }
+    def chart(key: str) -> Chart | str:
+        drawing = DRAWINGS[key](reference, evidence)
+        return drawing if isinstance(drawing, str) else drawing.chart()
+
+    return {key: partial(chart, key) for key in DRAWINGS}
 
 
 def reference_charts(reference: Reference) -> Figures:
@@ -45,10 +275,10 @@ def reference_charts(reference: Reference) -> Figures:
 
 def _reference_map(reference: Reference) -> Chart:
     return Chart(
-        _map_figure(reference),
+        go.Figure(_reference_dots(reference), _map_layout(reference)),
         f"The reference {reference.name}",
         "Each dot is a sample, on a UMAP of the most variable genes.",
-        reference.samples[["label", "x", "y"]].reset_index(),
+        _positions(reference),
     )
 
 
@@ -60,126 +290,3 @@ def _held_out_chart(reference: Reference) -> Chart | str:
         index=classes, columns=classes, fill_value=0
     )
     return confusion_chart(counts, "The class of each sample when left out", reference.summary)
-
-
-def _class_colours(reference: Reference) -> dict[str, str]:
-    """By the name that a reader sees."""
-    colours = colours_of_classes(reference.classes)
-    return {phrases.class_label(reference, name): colours[name] for name in reference.classes}
-
-
-def _map_figure(reference: Reference) -> go.Figure:
-    labels = reference.samples["label"].map(partial(phrases.class_label, reference))
-    dots = sample_traces(reference.samples, Colouring("Class", labels, _class_colours(reference)), meta=None)
-    return go.Figure(dots, {"xaxis": {"visible": False}, "yaxis": {"visible": False, "scaleanchor": "x"}})
-
-
-def _map_chart(reference: Reference, evidence: Evidence) -> Chart:
-    figure, place = _map_figure(reference), evidence.placement
-    x, y = reference.positions[place.neighbours].T
-    ring = {"symbol": "circle-open", "size": 12, "color": INK}
-    star = {"symbol": "star", "size": 20, "color": INK, "line": {"color": "white", "width": 1.5}}
-    points = {"mode": "markers", "showlegend": False}
-    figure.add_trace(legend_key(phrases.THIS_SAMPLE, INK, "star"))
-    figure.add_scatter(x=x, y=y, marker=ring, hoverinfo="skip", **points)
-    figure.add_scatter(
-        x=[place.x], y=[place.y], marker=star, name=phrases.THIS_SAMPLE, hoverinfo="name", **points
-    )
-    own = pd.DataFrame({"sample": [phrases.THIS_SAMPLE], "label": "", "x": place.x, "y": place.y})
-    data = pd.concat([own, reference.samples[["label", "x", "y"]].reset_index()])
-    return Chart(figure, phrases.MAP_TITLE, phrases.MAP_CAPTION, data, height=400)
-
-
-def _chances_chart(reference: Reference, evidence: Evidence) -> Chart:
-    data = pd.DataFrame({"class": reference.classes, "probability": evidence.probabilities})
-    data = data.sort_values("probability", ascending=False, kind="stable")
-    bars = go.Bar(
-        x=data["probability"],
-        y=[escape(phrases.call_label(reference, name)) for name in data["class"]],
-        text=data["probability"].map(phrases.chance).map(escape),
-        marker_color=data["class"].map(colours_of_classes(reference.classes)),
-        orientation="h",
-        textposition="outside",
-        hoverinfo="skip",
-    )
-    layout = {
-        "xaxis": {"visible": False, "range": [0, 1.25]},
-        "yaxis": {"type": "category", "autorange": "reversed", "ticks": "", "ticklabelstandoff": 6},
-    }
-    return Chart(
-        go.Figure(bars, layout),
-        phrases.CHANCES_TITLE,
-        phrases.CHANCES_CAPTION,
-        data,
-        height=24 + 28 * len(data),
-    )
-
-
-def _marker_chart(reference: Reference, evidence: Evidence, part: slice, title: str) -> Chart:
-    markers, colours = evidence.markers, _class_colours(reference)
-    genes, own = markers.genes[part], 100 * evidence.marker_heights[part]
-    places = np.arange(len(genes))
-    data = pd.DataFrame({"gene": genes, phrases.THIS_SAMPLE: own})
-    keys = [legend_key(phrases.THIS_SAMPLE, INK, "square"), *legend_keys(colours, "square")]
-    figure = go.Figure(keys, _marker_layout(genes, np.isnan(own)))
-    for column, (label, colour) in enumerate(colours.items()):
-        lower, upper = 100 * markers.lower[part, column], 100 * markers.upper[part, column]
-        data[f"{label} from"], data[f"{label} to"] = lower, upper
-        named = {"name": escape(label), "legendgroup": label, "showlegend": False, "hoverinfo": "name"}
-        figure.add_bar(x=places, y=np.maximum(upper - lower, 1), base=lower, marker_color=colour, **named)
-    across = np.column_stack([places - 0.42, places + 0.42, np.full(len(genes), np.nan)]).ravel()
-    line = {"color": INK, "width": 3}
-    figure.add_scatter(x=across, y=own.repeat(3), mode="lines", line=line, showlegend=False, hoverinfo="skip")
-    return Chart(
-        figure, title, phrases.MARKERS_CAPTION, data, height=270 if len(genes) == len(STAINS) else 340
-    )
-
-
-def _marker_layout(genes: tuple[str, ...], missing: Mask) -> dict[str, Any]:
-    places, few = np.arange(len(genes)), len(genes) == len(STAINS)
-    stripe = {"type": "rect", "y0": -2, "y1": 102, "fillcolor": translucent(FAINT, 0.5), "layer": "below"}
-    return {
-        "shapes": [stripe | {"x0": at - 0.5, "x1": at + 0.5, "line": {"width": 0}} for at in places[::2]],
-        "bargap": 0.3,
-        "bargroupgap": 0.2,
-        "xaxis": {
-            "tickvals": places,
-            "ticktext": [phrases.marker_label(gene).replace(" ", "<br>") for gene in genes] if few else genes,
-            "tickangle": 0 if few else -90,
-            "range": [-0.5, len(genes) - 0.5],
-        },
-        "yaxis": {"tickvals": [0, 50, 100], "ticktext": ["Low", "Middle", "High"], "range": [-2, 102]},
-        "annotations": [
-            {"x": place, "y": 50, "text": phrases.NOT_MEASURED, "textangle": -90, "font": {"color": MUTED}}
-            for place in places[missing]
-        ],
-    }
-
-
-def _arms_chart(reference: Reference, evidence: Evidence) -> Chart | str:
-    if evidence.arms is None:
-        return phrases.why_no_arms(reference)
-    rows = {phrases.THIS_SAMPLE: evidence.arm_changes} | {
-        phrases.class_label(reference, name): typical for name, typical in evidence.arms.typical.items()
-    }
-    data = pd.DataFrame({"arm": evidence.arms.names, **rows})
-    heatmap = go.Heatmap(
-        z=np.array(list(rows.values())),
-        x=evidence.arms.names,
-        y=[f"<b>{phrases.THIS_SAMPLE}</b>", *map(escape, list(rows)[1:])],
-        zmin=-ARM_RANGE,
-        zmax=ARM_RANGE,
-        colorscale=DIVERGING,
-        xgap=1,
-        ygap=3,
-        colorbar={"tickvals": [-ARM_RANGE, ARM_RANGE], "ticktext": ["Less", "More"], "len": 0.9},
-        hovertemplate="%{y}, %{x}: %{z:+.2f} log2<extra></extra>",
-    )
-    plain = {"type": "category", "ticks": "", "showline": False}
-    layout = {
-        "xaxis": plain | {"tickangle": -90},
-        "yaxis": plain | {"autorange": "reversed", "ticklabelstandoff": 6},
-    }
-    return Chart(
-        go.Figure(heatmap, layout), phrases.ARMS_TITLE, phrases.ARMS_CAPTION, data, height=56 + 28 * len(rows)
-    )

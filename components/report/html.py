@@ -7,7 +7,6 @@ from itertools import count, groupby
 from string import ascii_uppercase
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
@@ -24,20 +23,13 @@ from renalmap.components.report.document import (
     column_texts,
     is_numeric,
 )
+from renalmap.components.templating import TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 
 CSS_PIXELS_PER_MM = 96 / 25.4
 MOST_LETTERS_UNBROKEN = 32
 # A lasso has nothing to select in a report.
 _CONFIG = GRAPH_CONFIG | {"modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
-
-_templates = Environment(
-    loader=PackageLoader("renalmap.components.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 @dataclass(frozen=True)
@@ -59,15 +51,9 @@ class NumberedFigure:
 
     @property
     def captions(self) -> list[tuple[str, str]]:
-        """Letters and their text, which does not repeat what the panel before has said."""
-        captions, before = [], ""
-        for caption, panels in groupby(self.panels, lambda panel: panel.chart.caption):
-            start, comma, end = caption.rpartition(", ")
-            is_variant = start and start == before.rpartition(", ")[0]
-            letters = ", ".join(panel.letter for panel in panels)
-            captions.append((letters, f"The same{comma}{end}" if is_variant else caption))
-            before = caption
-        return captions
+        """Letters and their text. Neighbouring panels with one caption share it."""
+        alike = groupby(self.panels, lambda panel: panel.chart.caption)
+        return [(", ".join(panel.letter for panel in panels), caption) for caption, panels in alike]
 
 
 @dataclass(frozen=True)
@@ -145,13 +131,13 @@ def _table(excerpt: Excerpt, table: Table, number: int) -> NumberedTable:
     return NumberedTable(number, f"table-{number:02}-{excerpt.name}", table, excerpt.most_rows)
 
 
-_templates.tests["figure"] = lambda exhibit: isinstance(exhibit, NumberedFigure)
+TEMPLATES.tests["figure"] = lambda exhibit: isinstance(exhibit, NumberedFigure)
 
 
 def report_html(report: Numbered) -> bytes:
     """The text is as wide as a two-column figure, so on paper each figure has the size that its export has."""
     figures = {name: chart.as_plotly() for name, chart in report.charts.items()}
-    page = _templates.get_template("report.html").render(
+    page = TEMPLATES.get_template("report.html").render(
         report=report,
         document=report.document,
         today=date.today(),

@@ -16,6 +16,7 @@ from renalmap.analysis.wording import listing
 from renalmap.components.outputs import Chart
 from renalmap.components.print_options import PrintOptions
 from renalmap.components.printing import Printed, for_print, points_called
+from renalmap.components.templating import TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 from renalmap.library.tables import tsv_bytes
 
@@ -99,8 +100,7 @@ async def _draw(chrome: Any, printed: Printed, format: str) -> bytes:
 
 async def _as_pdf(chrome: Any, svg: bytes, printed: Printed) -> bytes:
     """Printed from the finished SVG: kaleido's own PDF has neither the true size nor the sharp heatmaps."""
-    size = f"{printed.width_mm}mm {printed.height_mm}mm"
-    page = f"<style>@page{{size:{size};margin:0}}body{{margin:0}}body>svg{{position:fixed}}</style>{svg.decode()}"
+    page = TEMPLATES.get_template("sheet.html").render(printed=printed, svg=svg.decode())
     tab = await chrome.create_tab("about:blank")
     await tab.send_command("Page.setDocumentContent", {"frameId": tab.target_id, "html": page})
     reply = await tab.send_command("Page.printToPDF", {"preferCSSPageSize": True, "pageRanges": "1"})
