@@ -90,7 +90,7 @@ def projection_charts(result: QualityResult, cohort: Cohort, method: str) -> Fig
     """Before and after, by study and by class. One study needs no correction, so it gets both methods."""
     if len(cohort.studies) < 2:
         return {
-            name.lower(): partial(_chart, result, name, projection, by_class(cohort), name, "")
+            name.lower(): partial(_chart, result, name, projection, by_class(cohort), f"{name}, by class", "")
             for name, projection in result.before.items()
         }
     stages = [
@@ -122,8 +122,7 @@ def _chart(
     return Chart(
         go.Figure(sample_traces(points, colouring), plane_layout(*titles)),
         title,
-        f"{description} of {count(len(points), 'sample')} on {count(projection.gene_count, 'gene')}{when}, "
-        f"coloured by {colouring.name}.",
+        f"{description} of {count(len(points), 'sample')} on {count(projection.gene_count, 'gene')}{when}.",
         points.reset_index(),
         height=290,
     )

@@ -23,9 +23,7 @@ from renalmap.components.theme import (
 )
 
 MOST_COLUMNS = 500
-
 TREE_PIXELS, BAR_PIXELS = 64, 15
-
 Z_LIMIT, STEPS_PER_Z = 3, 40  # z-scores travel as single bytes
 MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS, NARROWEST = 60, 14, 30, 400
 
@@ -33,50 +31,6 @@ MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS, NARROWEST = 60, 14, 30, 400
 def evenly_spaced(total: int, most: int = MOST_COLUMNS) -> Integers:
     """Where each of at most `most` equal bins starts."""
     return np.linspace(0, total, min(total, most), endpoint=False).astype(int)
-
-
-def stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
-    """Heatmap fields that give the whole number i the i-th colour."""
-    steps = [
-        [(index + edge) / len(colours), colour] for index, colour in enumerate(colours) for edge in (0, 1)
-    ]
-    return {"colorscale": steps, "zmin": -0.5, "zmax": len(colours) - 0.5, "showscale": False}
-
-
-def strips(samples: Sequence[str], colourings: Sequence[Colouring], *, yaxis: str = "y2") -> list[Any]:
-    """One row for each colouring over columns 0, 1, 2…, with legend keys. Lay out `yaxis` with `strip_axis`."""
-    traces: list[Any] = []
-    for row, colouring in enumerate(colourings):
-        values = colouring.values.reindex(samples).tolist()
-        colours = {name: colour for name, colour in (colouring.colours or {}).items() if name in values}
-        strip = go.Heatmap(
-            stepped_scale(list(colours.values())),
-            z=np.array([[list(colours).index(value) for value in values]], np.int16),
-            y=[row - 0.42, row + 0.42],
-            text=[
-                [
-                    f"<b>{escape(name)}</b><br>{escape(value)}"
-                    for name, value in zip(samples, values, strict=True)
-                ]
-            ],
-            hovertemplate="%{text}<extra></extra>",
-            yaxis=yaxis,
-        )
-        traces += [strip, *legend_keys(colours, "square")]
-    return traces
-
-
-def strip_axis(colourings: Sequence[Colouring], domain: tuple[float, float]) -> dict[str, Any]:
-    return {
-        "domain": domain,
-        "range": [len(colourings) - 0.5, -0.5],
-        "tickvals": list(range(len(colourings))),
-        "ticktext": [escape(colouring.name.capitalize()) for colouring in colourings],
-        "ticks": "",
-        "ticklabelstandoff": 3,
-        "showline": False,
-        "fixedrange": True,
-    }
 
 
 def bin_edges(sample_count: int) -> Integers:
@@ -90,6 +44,61 @@ def binning_note(sample_count: int) -> str:
     return f" Each column pools about {width:.2g} neighbouring samples." if width > 1 else ""
 
 
+def annotation_bars(bars: Sequence[Colouring], samples: pd.Index) -> list[Any]:
+    """A row for each colouring, and legend keys. Sample i spans x from i to i + 1.
+
+    The layout needs `annotation_axis` as its second y axis, and a `barmode` of overlay.
+    """
+    rows: list[Any] = []
+    for place, bar in enumerate(bars, 1):
+        rows += _bar_traces(bar, samples, len(bars) - place)
+    for bar in bars:
+        present = set(bar.values[samples])
+        colours = {name: colour for name, colour in (bar.colours or {}).items() if name in present}
+        rows += legend_keys(colours, "square")
+    return rows
+
+
+def _bar_traces(bar: Colouring, leaves: pd.Index, base: int) -> list[go.Bar]:
+    """A pooled column shows its middle sample, so that each colour keeps its share of the bar."""
+    edges = bin_edges(len(leaves))
+    shown = bar.values[leaves[(edges[:-1] + edges[1:]) // 2]]
+    traces = []
+    for name, colour in (bar.colours or {}).items():
+        if not (mine := (shown == name).to_numpy()).any():
+            continue
+        samples, label = shown.index[mine].tolist(), escape(name)
+        traces.append(
+            go.Bar(
+                x=(edges[:-1] + edges[1:])[mine] / 2,
+                width=np.diff(edges)[mine].astype("i2"),
+                y=np.full(len(samples), 0.85, "f4"),
+                base=base,
+                yaxis="y2",
+                showlegend=False,
+                marker={"color": colour, "line": {"width": 0.6, "color": colour}},
+                ids=samples,
+                meta={"samples": True},
+                hovertext=[f"{escape(sample)}<br>{label}" for sample in samples],
+                hoverinfo="text",
+            )
+        )
+    return traces
+
+
+def annotation_axis(bars: Sequence[Colouring], domain: tuple[float, float]) -> dict[str, Any]:
+    return {
+        "domain": domain,
+        "range": [-0.1, len(bars)],
+        "tickvals": np.arange(len(bars))[::-1] + 0.4,
+        "ticktext": [escape(bar.name.capitalize()) for bar in bars],
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "showline": False,
+        "fixedrange": True,
+    }
+
+
 def dendrogram_figure(
     tree: Floats, samples: pd.Index, bars: Sequence[Colouring], *, tree_pixels: int = 160, below: int = 0
 ) -> go.Figure:
@@ -100,27 +109,11 @@ def dendrogram_figure(
     total = tree_pixels + BAR_PIXELS * len(bars) + below
     floor, ceiling = below / total, 1 - tree_pixels / total
     order = hierarchy.leaves_list(tree)
-    traces = [_branches(tree, order)]
-    for place, bar in enumerate(bars):
-        traces += _bar_traces(bar, samples[order], len(bars) - 1 - place)
-    for bar in bars:
-        present = set(bar.values[samples])
-        colours = {name: colour for name, colour in (bar.colours or {}).items() if name in present}
-        traces += legend_keys(colours, "square")
-    bar_axis = {
-        "domain": [floor, ceiling],
-        "range": [-0.1, len(bars)],
-        "tickvals": np.arange(len(bars))[::-1] + 0.4,
-        "ticktext": [escape(bar.name.capitalize()) for bar in bars],
-        "ticks": "",
-        "ticklabelstandoff": 3,
-        "showline": False,
-        "fixedrange": True,
-    }
+    traces = [_branches(tree, order), *annotation_bars(bars, samples[order])]
     layout = {
         "xaxis": {"visible": False, "range": [0, len(order)]},
         "yaxis": {"domain": [0, max(floor, 0.001)], "visible": below > 0},
-        "yaxis2": bar_axis,
+        "yaxis2": annotation_axis(bars, (floor, ceiling)),
         "yaxis3": {"domain": [ceiling, 1], "visible": False, "rangemode": "nonnegative", "fixedrange": True},
         "margin": {"t": 2},
         "barmode": "overlay",
@@ -152,33 +145,6 @@ def _branches(tree: Floats, order: Integers) -> go.Scatter:
         hoverinfo="skip",
         showlegend=False,
     )
-
-
-def _bar_traces(bar: Colouring, leaves: pd.Index, base: int) -> list[go.Bar]:
-    """A pooled column shows its middle sample, so that each colour keeps its share of the bar."""
-    edges = bin_edges(len(leaves))
-    shown = bar.values[leaves[(edges[:-1] + edges[1:]) // 2]]
-    traces = []
-    for name, colour in (bar.colours or {}).items():
-        if not (mine := (shown == name).to_numpy()).any():
-            continue
-        samples, label = shown.index[mine].tolist(), escape(name)
-        traces.append(
-            go.Bar(
-                x=(edges[:-1] + edges[1:])[mine] / 2,
-                width=np.diff(edges)[mine].astype("i2"),
-                y=np.full(len(samples), 0.85, "f4"),
-                base=base,
-                yaxis="y2",
-                showlegend=False,
-                marker={"color": colour, "line": {"width": 0.6, "color": colour}},
-                ids=samples,
-                meta={"samples": True},
-                hovertext=[f"{escape(sample)}<br>{label}" for sample in samples],
-                hoverinfo="text",
-            )
-        )
-    return traces
 
 
 def heatmap_chart(

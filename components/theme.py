@@ -74,7 +74,7 @@ TEMPLATE: dict[str, Any] = {
             "title": {"font": {"size": FONT_PIXELS}},
         },
         "modebar": {
-            "bgcolor": "rgba(255,255,255,0.8)",
+            "bgcolor": "rgba(0,0,0,0)",
             "color": RULE,
             "activecolor": ACCENT,
             "orientation": "v",

@@ -1,5 +1,6 @@
 """The two heatmaps of a consensus: every iteration's vote, and how often two samples fall together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.components.captions import circularity
 from renalmap.components.colouring import by_class
 from renalmap.components.consensus.summary import by_group, dbu_method, sample_order
-from renalmap.components.heatmap import evenly_spaced, stepped_scale, strip_axis, strips
+from renalmap.components.heatmap import annotation_axis, annotation_bars, evenly_spaced
 from renalmap.components.outputs import Chart
 from renalmap.components.theme import ACROSS_THE_TOP, SEQUENTIAL, UNCLICKABLE, category_colours
 
@@ -19,15 +20,26 @@ MOST_ITERATIONS = 1000
 HEIGHT = 420
 
 
+def _stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
+    """Heatmap fields that give the whole number i the i-th colour."""
+    steps = [
+        [(index + edge) / len(colours), colour] for index, colour in enumerate(colours) for edge in (0, 1)
+    ]
+    return {"colorscale": steps, "zmin": -0.5, "zmax": len(colours) - 0.5, "showscale": False}
+
+
 def iterations_heatmap(result: DbuResult, cohort: Cohort) -> Chart:
     order = sample_order(result)
     shown = order[evenly_spaced(len(order))]
     votes = (result.assignments[:MOST_ITERATIONS, shown] + 1).astype(np.uint8)
     heatmap = go.Heatmap(
-        stepped_scale(["#ffffff", *category_colours(result.groups).values()]), z=votes, y0=1, hoverinfo="skip"
+        _stepped_scale(["#ffffff", *category_colours(result.groups).values()]),
+        z=votes,
+        y0=1,
+        hoverinfo="skip",
     )
     names = result.calls.index[shown]
-    figure = _under_strips(
+    figure = _under_bars(
         heatmap, names, result, cohort, {"title": {"text": "Iteration"}, "range": [len(votes) + 0.5, 0.5]}
     )
     data = pd.DataFrame(np.array(["none", *result.groups], object)[votes], columns=names, dtype=object)
@@ -72,7 +84,7 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort) -> Chart:
     )
     data = pd.DataFrame(shares, names, names).reset_index(allow_duplicates=True)
     return Chart(
-        _under_strips(heatmap, names, result, cohort, rows),
+        _under_bars(heatmap, names, result, cohort, rows),
         "Co-association",
         caption,
         data,
@@ -81,7 +93,7 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort) -> Chart:
     )
 
 
-def _under_strips(
+def _under_bars(
     heatmap: go.Heatmap, names: pd.Index, result: DbuResult, cohort: Cohort, rows: dict[str, Any]
 ) -> go.Figure:
     colourings = [by_class(cohort), by_group(result)] if cohort.classes else [by_group(result)]
@@ -91,11 +103,12 @@ def _under_strips(
             "title": {"text": "Samples"},
             "showticklabels": False,
             "ticks": "",
-            "range": [-0.5, len(names) - 0.5],
+            "range": [0, len(names)],
         },
         "yaxis": rows | {"domain": [0, edge - 0.01]},
-        "yaxis2": strip_axis(colourings, (edge, 1)),
+        "yaxis2": annotation_axis(colourings, (edge, 1)),
         "legend": ACROSS_THE_TOP | UNCLICKABLE,
         "margin": {"t": 2},
+        "barmode": "overlay",
     }
-    return go.Figure([heatmap, *strips(list(names), colourings)], layout)
+    return go.Figure([heatmap.update(x0=0.5), *annotation_bars(colourings, names)], layout)
