@@ -25,7 +25,7 @@ from renalmap.analysis.reading.matching import (
 )
 from renalmap.analysis.reading.platforms import read_platform
 from renalmap.analysis.reading.sheets import label_column, labelled_by, read_sheet, with_sheet
-from renalmap.analysis.reading.table import RawTable, join_single_samples
+from renalmap.analysis.reading.table import RawTable, as_chosen, join_single_samples
 from renalmap.analysis.settings import IdKind, Scale
 from renalmap.analysis.wording import count, listing
 
@@ -80,7 +80,7 @@ def import_tables(
     platforms: Sequence[Platform] = (),
 ) -> Import:
     """The tables are left as they were, so a preview can import them again."""
-    tables = join_single_samples(tables, name)
+    tables = join_single_samples(as_chosen(tables), name)
     if not tables:
         raise UserError("There is no file of expression values to import. Add one.")
     tables, notes = _with_sheet(tables, sheet)

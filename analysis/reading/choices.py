@@ -1,6 +1,7 @@
 """What a user can decide in place of the importer. Imports nothing heavy."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,6 +38,11 @@ class Choices(BaseModel):
         "", title="Worksheet or GPL", description="Which worksheet, or which platform of a GEO family."
     )
 
+    def names(self) -> list[tuple[str, str]]:
+        """Each choice that names something in a file, and that name."""
+        given = {"set_aside": self.set_aside, "keep": self.keep, "part": (self.part,)}
+        return [(choice, name) for choice, names in given.items() for name in names if name]
+
     def for_parsing(self) -> "Choices":
         """Without those that only bear on a table once it is read."""
         return self.model_copy(update=dict.fromkeys(["ids", "species", "scale"], "auto"))
@@ -49,6 +55,20 @@ EVERY_FILE = ""  # in place of a file's name
 def choices_for(choices: Mapping[str, Choices], *names: str) -> Choices:
     """Those given for the first of a file's names that has any, else those for every file."""
     return next((choices[name] for name in (*names, EVERY_FILE) if name in choices), AUTOMATIC)
+
+
+def unknown_name(choice: str, name: str, files: Sequence[str], offered: Sequence[str]) -> UserError:
+    what = {
+        "set_aside": f"column or sample called '{name}' to set aside (--set-aside)",
+        "keep": f"column called '{name}' to keep (--keep)",
+        "part": f"worksheet or platform called '{name}' (--part)",
+    }
+    spellings = {each.casefold(): each for each in offered}
+    if near := get_close_matches(name.casefold(), spellings, 1):
+        advice = f"Did you mean '{spellings[near[0]]}'?"
+    else:
+        advice = f"Choose from {listing(offered)}." if offered else "Leave that choice out."
+    return UserError(f"There is no {what[choice]} in {listing(files, 3)}. {advice}")
 
 
 def choices_by_file(overrides: Mapping[str, Sequence[str]], files: Sequence[Path]) -> dict[str, Choices]:

@@ -146,9 +146,7 @@ def read_tables(files: Iterable[File], choices: Mapping[str, Choices] | None = N
             chosen = choices_for(choices or {}, source.name, outer)
             read = next(each.read for each in FORMATS.values() if each.recognises(source))(source, chosen)
             for table in [read] if isinstance(read, RawTable) else read:
-                wanted = ~table.samples.index.isin(chosen.set_aside)  # a sample may be named after its file
-                if wanted.any():
-                    yield replace(_with_controls_apart(table).take_samples(wanted), folder=source.folder)
+                yield replace(_with_controls_apart(table), folder=source.folder)
 
 
 def read_sources(

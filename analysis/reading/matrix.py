@@ -15,7 +15,7 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import share_of_genes
 from renalmap.analysis.reading import headings
 from renalmap.analysis.reading.cells import Block, Cells, open_cells
-from renalmap.analysis.reading.choices import Choices
+from renalmap.analysis.reading.choices import Choices, unknown_name
 from renalmap.analysis.reading.files import (
     MAX_ROWS,
     MAX_SAMPLES,
@@ -46,11 +46,9 @@ class Body:
 
 def read_matrix(source: InputFile, choices: Choices) -> RawTable:
     sheets = open_cells(source)
-    return (
-        read_cells(next(iter(sheets.values())), choices)
-        if len(sheets) == 1
-        else _read_worksheet(source, sheets, choices)
-    )
+    if len(sheets) > 1:
+        return replace(_read_worksheet(source, sheets, choices), worksheets=tuple(sheets))
+    return replace(read_cells(next(iter(sheets.values())), choices), worksheets=tuple(sheets))
 
 
 def _read_worksheet(source: InputFile, sheets: dict[str, Cells], choices: Choices) -> RawTable:
@@ -64,6 +62,8 @@ def _read_worksheet(source: InputFile, sheets: dict[str, Cells], choices: Choice
     if worst and all(size > sum(map(len, sheets[title].head)) for title in tables):
         raise worst
     titles = [title for title, table in tables.items() if share_of_genes(table.ids[:500]) >= 0.3] or [*tables]
+    if len(titles) > 1 and choices.part:
+        raise unknown_name("part", choices.part, [source.name], titles)
     if len(titles) > 1:
         raise UserError(
             f"{source.name} has values on several worksheets: {listing(titles)}. Choose one (--part NAME)."
@@ -87,12 +87,12 @@ def read_cells(cells: Cells, choices: Choices, layout: Layout | None = None) -> 
         if not transposed:
             _check_is_expression(cells.name, layout, others, rows)
     if transposed:
-        return _genes_in_columns(cells, layout, body, choices)
+        return replace(_genes_in_columns(cells, layout, body, choices), headings=tuple(layout.header))
     table = _genes_in_rows(cells, layout, body, measure, choices)
     set_aside = tuple(layout.header[at] for at in others)
     if set_aside:
         table = table.noting(f"Set aside {count(len(set_aside), 'column')}: {listing(set_aside, 12)}.")
-    return replace(table, set_aside=set_aside)
+    return replace(table, set_aside=set_aside, headings=tuple(layout.header))
 
 
 def _one_measure(cells: Cells, layout: Layout, choices: Choices) -> tuple[Layout, str]:

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.reading.choices import AUTOMATIC, Choices
+from renalmap.analysis.reading.choices import AUTOMATIC, Choices, unknown_name
 from renalmap.analysis.reading.files import check_shape
 from renalmap.analysis.settings import Scale
 from renalmap.analysis.wording import count, listing
@@ -48,6 +48,8 @@ class RawTable:
     controls: ControlProbes | None = None
     transposed: bool = False
     set_aside: tuple[str, ...] = ()  # columns that were not taken as values
+    headings: tuple[str, ...] = ()  # of every column in the file
+    worksheets: tuple[str, ...] = ()  # of the workbook that it came from
     choices: Choices = AUTOMATIC
     decisions: tuple[str, ...] = ()
 
@@ -95,6 +97,24 @@ def check_unique_samples(place: str, names: list[str]) -> None:
             f"A sample name is repeated in {place}: {listing(repeated)}. Give each sample its own name, or "
             "remove the copy."
         )
+
+
+def as_chosen(tables: Iterable[RawTable]) -> Iterator[RawTable]:
+    """Without the samples that were set aside. A chosen name must be in one of the files that it is for."""
+    files: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    offered: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for table in tables:
+        for choice, name in table.choices.names():
+            is_part = choice == "part"
+            own = (*table.worksheets, table.platform) if is_part else (*table.headings, *table.samples.index)
+            offered[choice, name] |= dict.fromkeys(filter(None, own))
+            files[choice, name][table.file] = None
+        wanted = ~table.samples.index.isin(table.choices.set_aside)  # a sample may be named after its file
+        if wanted.any():
+            yield table.take_samples(wanted)
+    for (choice, name), names in offered.items():
+        if name not in names:
+            raise unknown_name(choice, name, list(files[choice, name]), list(names))
 
 
 def join_single_samples(tables: Iterable[RawTable], name: str) -> list[RawTable]:
