@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.analysis.cohort.design import class_counts
+from renalmap.analysis.cohort.duplicates import FEWEST_GENES, RELIABLE_FROM
 from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
 from renalmap.analysis.cohort.projection import Projection
 from renalmap.analysis.selection.quality import FEWEST_TO_JUDGE, OutliersResult, QualityResult
@@ -64,6 +65,12 @@ def duplicates_table(cohort: Cohort) -> Table | None:
         "Validation never puts a pair on both sides of a split.",
         _HEADERS | {"duplicate_of": "Same specimen as", "its_label": "Its class"},
     )
+
+
+def why_no_duplicates(cohort: Cohort) -> str:
+    limited = len(cohort.genes) < FEWEST_GENES or len(cohort.samples) < RELIABLE_FROM
+    doubt = " In a cohort or panel this small, only a near-exact copy would show." if limited else ""
+    return f"No duplicate specimens were found.{doubt}"
 
 
 def outliers_table(result: OutliersResult, cohort: Cohort) -> Table | str:

@@ -32,13 +32,13 @@ def map_caption(result: MapResult) -> str:
     return f"UMAP of {len(result.samples):,} samples on {umap_method(settings)}"
 
 
-def map_chart(result: MapResult, colouring: Colouring, *, title: str = "Map") -> Chart:
+def map_chart(result: MapResult, colouring: Colouring) -> Chart:
     points = result.samples
     data = points if colouring.name in ("class", "study") else points.assign(colour=colouring.values)
     return Chart(
         go.Figure(sample_traces(points, colouring), plane_layout()),
-        title,
-        f"{map_caption(result)}, coloured by {colouring.name}.",
+        f"Map, by {colouring.name}",
+        f"{map_caption(result)}.",
         data.reset_index(),
     )
 

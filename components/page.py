@@ -1,4 +1,4 @@
-"""The pieces that pages are put together from, and the strip that shows a job's progress."""
+"""The pieces that pages are put together from."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,6 +40,10 @@ def folded(title: str, *content: Any) -> html.Details:
     return html.Details([html.Summary(title), *content], className="folded")
 
 
+def button(label: str, id: Any, *, primary: bool = False) -> html.Button:
+    return html.Button(label, id=id, className=f"btn btn-sm btn-{'primary' if primary else 'light'}")
+
+
 def notes(caveats: Sequence[str]) -> html.Ul | None:
     return html.Ul([html.Li(caveat) for caveat in caveats], className="notes") if caveats else None
 
@@ -50,12 +54,12 @@ def problem(message: str) -> html.P:
 
 def drop_zone(id: str, prompt: str, hint: str = "") -> html.Div:
     """Each drop sets the `data` of the store `id` to a list of {"name", "token"}."""
-    wiring: dict[str, Any] = {"data-store": id, "data-prompt": prompt}
+    attributes: dict[str, Any] = {"data-store": id, "data-prompt": prompt}
     return html.Div(
         [
             html.Strong(prompt),
             html.Small(hint),
-            html.Span(className="drop-input", **wiring),
+            html.Span(className="drop-input", **attributes),
             dcc.Store(id=id),
         ],
         id=f"{id}-zone",

@@ -23,7 +23,7 @@ from renalmap.dashboard.pages import consensus, markers, pathways, report, signa
 from renalmap.dashboard.pages import map as map_page
 from renalmap.dashboard.pages.case import page as case_page
 from renalmap.dashboard.pages.data import page as data_page
-from renalmap.dashboard.web import access, export_dialog, exports, lasso, uploads
+from renalmap.dashboard.web import access, exports, lasso, uploads
 from renalmap.dashboard.web.jobs import Jobs, attach_jobs, start_warm_up
 from renalmap.dashboard.web.query import current_cohort, notify
 from renalmap.dashboard.web.uploads import LARGEST_UPLOAD
@@ -105,9 +105,8 @@ def create_app(jobs: Jobs, token: str | None = None) -> Dash:
     app.server.before_request(_complete_address)
     app.server.register_error_handler(Exception, _failure_response)
     uploads.register(app.server)
-    exports.register(app.server)
     _register_frame(app)
-    for part in (lasso, export_dialog, *(module for _, module in PAGES.values())):
+    for part in (lasso, exports, *(module for _, module in PAGES.values())):
         part.register(app)
     return app
 
@@ -125,7 +124,7 @@ def _frame() -> html.Div:
             html.Aside(id="sidebar"),
             html.Main([html.Div(tools, className="page-tools"), html.Div(id="page")]),
             lasso.layout(),
-            export_dialog.layout(),
+            exports.layout(),
             *(dcc.Store(id=name) for name in stores),
         ],
         id="frame",

@@ -1,14 +1,17 @@
-"""Downloads of what a card shows."""
+"""Downloads of what a card shows, and the dialog that exports a figure at journal size."""
 
 import base64
 from typing import Any
 
+import dash_bootstrap_components as dbc
+from dash import Dash, Input, Output, State, dcc, html
 from flask import Flask, Response, request
 
 from renalmap.components.outputs import Chart, Table
-from renalmap.components.print_options import PrintOptions
-from renalmap.components.printing import for_print
+from renalmap.components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
+from renalmap.components.printing import for_print, named_points
 from renalmap.dashboard.web.uploads import HeldInMemory
+from renalmap.library.command_line import flags
 from renalmap.library.images import finish, render_images
 from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
@@ -19,18 +22,25 @@ _on_show: HeldInMemory[Chart | Table] = HeldInMemory(
     size=lambda content: min(3 * content.data.size, 5_000_000) + 20_000,
 )
 
+MOST_LABELS_FROM_LASSO = 12
+WIDTHS = {
+    str(SINGLE_COLUMN): "One column (85 mm)",
+    str(DOUBLE_COLUMN): "Two columns (180 mm)",
+    "custom": "Custom",
+}
+
 
 def offer_for_export(content: Chart | Table) -> str:
     return _on_show.put(content)
 
 
-def offered_chart(token: str) -> Chart:
+def _offered_chart(token: str) -> Chart:
     chart = _on_show.get(token)
     assert isinstance(chart, Chart)
     return chart
 
 
-def register(server: Flask) -> None:
+def _register_route(server: Flask) -> None:
     @server.post("/export")
     def export() -> Response:
         return Response(_file(**request.get_json()), mimetype="application/octet-stream")
@@ -50,3 +60,99 @@ def _file(
     if rows is not None:
         data = data.iloc[rows]  # as sorted and filtered on screen
     return xlsx_bytes(data) if format == "xlsx" else tsv_bytes(data)
+
+
+def layout() -> html.Div:
+    body = [
+        html.Div(
+            [html.Img(id="export-preview", alt="Preview"), html.Small(id="export-size")],
+            className="export-sheet",
+        ),
+        html.Div(_options(), className="export-options"),
+        html.P(id="export-caption"),
+    ]
+    footer = [
+        _buttons(
+            "Copy",
+            {
+                "Caption": {"data-copy": "caption"},
+                "Command": {"data-copy": "command"},
+                "Link": {"data-copy": "link"},
+            },
+        ),
+        _buttons("Data", {"TSV": {"data-save": "tsv"}, "Excel": {"data-save": "xlsx"}}),
+        _buttons("Figure", {name: {"data-save": name.lower()} for name in ("SVG", "PNG", "PDF")}, "primary"),
+    ]
+    parts = [dbc.ModalHeader(html.H2(id="export-title")), dbc.ModalBody(body), dbc.ModalFooter(footer)]
+    dialog = dbc.Modal(parts, id="export-dialog", size="xl", scrollable=True, fade=False)
+    return html.Div([dialog, dcc.Store(id="export-token"), dcc.Store(id="export-printed")])
+
+
+def _options() -> list[Any]:
+    def millimetres(id: str, placeholder: str) -> dbc.Input:
+        return dbc.Input(id=id, type="number", placeholder=placeholder, size="sm", debounce=True)
+
+    return [
+        html.H3("Size"),
+        dbc.RadioItems(WIDTHS, str(SINGLE_COLUMN), id="export-columns"),
+        html.Div(
+            [millimetres("export-width", "Width"), "×", millimetres("export-height", "Height"), "mm"],
+            className="export-custom",
+        ),
+        html.H3("PNG resolution"),
+        dbc.RadioItems(
+            [{"label": f"{dpi} dpi", "value": dpi} for dpi in (300, 600)], 300, id="export-dpi", inline=True
+        ),
+        html.H3("Label points"),
+        dcc.Dropdown([], [], id="export-labels", multi=True, placeholder="None"),
+        html.Small(id="export-warning"),
+    ]
+
+
+def _buttons(title: str, buttons: dict[str, dict[str, Any]], kind: str = "light") -> html.Div:
+    made = [
+        html.Button(name, className=f"btn btn-sm btn-{kind}", **attributes)
+        for name, attributes in buttons.items()
+    ]
+    return html.Div([html.Small(title), *made], className="tools")
+
+
+def register(app: Dash) -> None:
+    _register_route(app.server)
+
+    @app.callback(
+        Output("export-dialog", "is_open"),
+        Output("export-title", "children"),
+        Output("export-caption", "children"),
+        Output("export-labels", "options"),
+        Output("export-labels", "value"),
+        Output("export-labels", "disabled"),
+        Input("export-token", "data"),
+        State("lasso", "data"),
+        prevent_initial_call=True,
+    )
+    def open_dialog(opened: dict[str, str], lassoed: list[str]) -> tuple[Any, ...]:
+        chart = _offered_chart(opened["token"])
+        names = sorted(set(named_points(chart).index))
+        chosen = sorted(set(names) & set(lassoed)) if len(lassoed) <= MOST_LABELS_FROM_LASSO else []
+        return True, chart.title, chart.exported_caption, names, chosen, not names
+
+    @app.callback(
+        Output("export-printed", "data"),
+        *(Input(f"export-{name}", "value") for name in ("columns", "width", "height", "dpi", "labels")),
+        State("export-token", "data"),
+        prevent_initial_call=True,
+    )
+    def prepare(
+        columns: str, width: float | None, height: float | None, dpi: Any, labels: Any, opened: dict[str, str]
+    ) -> dict[str, Any]:
+        size: dict[str, Any] = (
+            {"width": width or DOUBLE_COLUMN, "height": height} if columns == "custom" else {"width": columns}
+        )
+        options = PrintOptions(**size, dpi=dpi, label_points=labels or ())
+        printed = for_print(_offered_chart(opened["token"]), options)
+        return (
+            vars(printed)
+            | opened
+            | {"options": options.model_dump(), "flags": flags(dict(options), dict(PrintOptions()))}
+        )

@@ -9,6 +9,7 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import count
 from renalmap.components.controls import Query
+from renalmap.components.page import button
 from renalmap.dashboard.web.query import cohort_name, navigate, notify
 from renalmap.library.store.cohorts import edit_cohort
 
@@ -18,8 +19,8 @@ def layout() -> html.Div:
         [
             html.Strong(id="lasso-count"),
             dbc.Input(id="lasso-name", placeholder="Name for this group", size="sm"),
-            html.Button("Save as a class", id="lasso-save", className="btn btn-sm btn-primary"),
-            html.Button("Clear", id="lasso-clear", className="btn btn-sm btn-light"),
+            button("Save as a class", "lasso-save", primary=True),
+            button("Clear", "lasso-clear"),
             dcc.Store(id="lasso", data=[]),
         ],
         id="lasso-bar",

@@ -15,10 +15,9 @@ Thing = TypeVar("Thing")
 LARGEST_UPLOAD = 200 * 2**20
 
 
-# Things held in memory for one viewer under a token that nobody else can guess. Nothing reaches the disk.
-
-
 class HeldInMemory(Generic[Thing]):
+    """Nothing reaches the disk."""
+
     def __init__(
         self, when_gone: str, *, capacity: int, minutes: int, size: Callable[[Thing], int] | None = None
     ) -> None:
@@ -40,8 +39,6 @@ class HeldInMemory(Generic[Thing]):
 
 
 # Files from a drop zone. They stay in memory, and their names never enter a URL.
-
-
 _files: HeldInMemory[bytes] = HeldInMemory(
     "The uploaded file is no longer held in memory. Drop it again.",
     capacity=4 * LARGEST_UPLOAD,

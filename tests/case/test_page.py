@@ -105,7 +105,7 @@ def test_the_fullest_report_prints_on_one_page(browser, reference, tmp_path):
     )
     (tmp_path / "report.html").write_text(case_report(wordy), "utf-8")
     browser.driver.get((tmp_path / "report.html").as_uri())
-    assert len(browser.find_elements("svg")) == 4
+    assert len(browser.find_elements("svg")) == 5
     for width, height in ((8.27, 11.69), (8.5, 11)):
         printed = browser.driver.execute_cdp_cmd(
             "Page.printToPDF", {"paperWidth": width, "paperHeight": height}

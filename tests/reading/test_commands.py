@@ -47,6 +47,15 @@ def test_a_name_that_exists_is_overwritten_only_when_asked(cli, table):
     assert load_cohort("mine").studies["table"].scale == "linear"
 
 
+def test_a_name_for_every_file_need_only_be_in_one(cli, table):
+    other = table.with_name("other.csv")
+    other.write_text(CLEAN.replace("S", "T"))
+    cli("import", "mine", table, other, "--set-aside", "T1")
+    assert list(load_cohort("mine").sample_names) == ["S1", "S2", "S3", "T2", "T3"]
+    assert "in table.csv." in cli.fails("import", "x", table, other, "--set-aside", "table.csv=T1")
+    assert "in table.csv and other.csv." in cli.fails("import", "x", table, other, "--set-aside", "U1")
+
+
 def test_an_override_may_name_one_file(cli, table):
     other = table.with_name("other.csv")
     other.write_text(CLEAN.replace("S", "T"))

@@ -1,3 +1,5 @@
+from selenium.webdriver import Keys
+
 from renalmap.library.store.cohorts import load_cohort
 from tests.reading.files import CLEAN
 
@@ -31,6 +33,11 @@ def test_files_are_previewed_overridden_and_saved(dashboard, tmp_path):
     choose("Species", "Mouse")
     shows("#import-result", "3 samples and 4 genes in 1 study: 1 chRCC and 2 RO")
     assert "log2" in dashboard.text("#import-overrides")
+
+    worksheet = dashboard.find("[aria-label='Worksheet or GPL'] input")
+    worksheet.send_keys("Raw\n")
+    shows("#import-read-status", "no worksheet or platform called 'Raw' in mine.csv")
+    worksheet.send_keys(3 * Keys.BACKSPACE + "\n")
 
     choose("Scale", "Linear")
     shows("#import-result", "log2(value + 1)")

@@ -116,6 +116,27 @@ def test_each_decision_can_be_overridden():
     np.testing.assert_allclose(imported(CLEAN, scale="linear").values, np.log2(VALUES + 1), rtol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("content", "choice", "cause"),
+    [
+        (
+            CLEAN,
+            {"set_aside": ("S1", "s2")},
+            "called 's2' to set aside (--set-aside) in table.csv. Did you mean 'S2'?",
+        ),
+        (CLEAN, {"keep": ("End",)}, "no column called 'End' to keep"),
+        (TABLE.T.to_csv(), {"set_aside": ("S9",)}, "no column or sample called 'S9'"),
+        (CLEAN, {"part": "Raw"}, "no worksheet or platform called 'Raw'"),
+        (workbook(Raw=ROWS), {"part": "Rwa"}, "Did you mean 'Raw'?"),
+        (workbook(Raw=ROWS, Notes=[["a note"]]), {"part": "Normalised"}, "Choose from Raw and Notes."),
+        (workbook(Raw=ROWS, Normalised=ROWS), {"part": "normalized"}, "Did you mean 'Normalised'?"),
+    ],
+    ids=range(7),
+)
+def test_an_override_that_names_nothing_is_refused(content, choice, cause):
+    assert cause in refusal(content, **choice)
+
+
 @pytest.mark.parametrize("names", [["007", "2day", "NA"], ["1", "2", "3"], ["<b>x</b>", "=1+1", "Müller 1"]])
 @pytest.mark.parametrize("heading", ["gene", "", "whatever"])
 def test_sample_names_stay_as_they_are(names, heading):

@@ -1,11 +1,51 @@
 """The New sample page. It keeps nothing in the URL or the cache: a case lives in memory, under a token."""
 
-from dash import Dash, html
+from typing import Any
 
-from renalmap.analysis.demo import EXAMPLE_CASES
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
+
+from renalmap.analysis.case.classify import Case
+from renalmap.analysis.case.samples import NewSamples, read_samples, samples_of
+from renalmap.analysis.demo import EXAMPLE_CASES, example_cases
+from renalmap.analysis.reading.files import InputFile
+from renalmap.analysis.work import Work
+from renalmap.components.cards import Card, FigureCard, Slot, TableCard
+from renalmap.components.case.answer import calls_list, neighbour_list, verdict_banner
+from renalmap.components.case.report import file_stems
 from renalmap.components.controls import Query
-from renalmap.components.page import drop_zone, page
-from renalmap.dashboard.pages.case import intake, library, platform, results
+from renalmap.components.outputs import Outputs
+from renalmap.components.page import button, drop_zone, notes, page, problem
+from renalmap.dashboard.failures import message_for
+from renalmap.dashboard.pages.case import platform, references
+from renalmap.dashboard.web.section import card_outputs, fill_cards
+from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
+from renalmap.library.analyses.case import case_outputs, classify_with_stored
+from renalmap.library.store.catalogue import DEMO
+from renalmap.library.store.references import SUFFIX
+
+FILES = "case-files"
+BATCH = "case-batch"
+_SOURCE = "case-source"
+
+
+batches: HeldInMemory[list[Case]] = HeldInMemory(
+    "This sample is no longer held in memory. Drop its file again.",
+    capacity=60_000,
+    minutes=60,
+    size=lambda cases: len(cases) + 200,
+)
+
+CALLS = TableCard("case-calls", searchable=True)
+VERDICT = Slot("case-verdict")
+NEIGHBOURS = Slot("case-neighbours")
+FIGURES = {
+    "map": FigureCard("case-map", 7),
+    "chances": FigureCard("case-chances"),
+    "stains": FigureCard("case-stains", 12),
+    "cogs": FigureCard("case-cogs", 12),
+    "arms": FigureCard("case-arms", 12),
+}
+CASE_CARDS: tuple[Card, ...] = (VERDICT, NEIGHBOURS, *FIGURES.values())
 
 
 def layout(query: Query) -> html.Div:
@@ -15,7 +55,7 @@ def layout(query: Query) -> html.Div:
     ]
     drop = [
         drop_zone(
-            intake.FILES,
+            FILES,
             "Drop a sample's expression file here, or click to choose one",
             "RNA-seq, array or NanoString; one sample or many. It is never saved.",
         ),
@@ -25,14 +65,147 @@ def layout(query: Query) -> html.Div:
         "New sample",
         "Where does this tumour fall among samples with a known diagnosis?",
         html.Div(drop, className="case-drop span-7"),
-        library.chooser(),
-        library.manager(query),
+        references.chooser(),
+        references.manager(query),
         platform.layout(),
-        intake.layout(),
-        results.layout(),
+        _intake(),
+        _results(),
     )
 
 
 def register(app: Dash) -> None:
-    for part in (library, platform, intake, results):
-        part.register(app)
+    references.register(app)
+    platform.register(app)
+    _register_intake(app)
+    _register_results(app)
+
+
+def _intake() -> html.Div:
+    opening = {"example": next(iter(EXAMPLE_CASES))}
+    return html.Div(
+        [html.Div(id="case-notes"), dcc.Store(id=_SOURCE, data=opening), dcc.Store(id=BATCH)],
+        className="case-intake",
+    )
+
+
+def _register_intake(app: Dash) -> None:
+    @app.callback(
+        Output(_SOURCE, "data"),
+        Output(platform.CHOSEN, "data", allow_duplicate=True),
+        Input(FILES, "data"),
+        Input({"case-example": ALL}, "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def choose_source(dropped: list[dict[str, str]], _clicks: list[int]) -> tuple[Any, Any]:
+        """Each drop forgets the last one's platform, which could give its probes the wrong genes."""
+        if not ctx.triggered[0]["value"]:
+            return no_update, no_update
+        if ctx.triggered_id != FILES:
+            return {"example": ctx.triggered_id["case-example"]}, None
+        adopted = [file for file in dropped if file["name"].endswith(SUFFIX)]
+        if adopted:
+            set_props(references.ADOPTED, {"data": adopted})
+        files = [file for file in dropped if file not in adopted]
+        return ({"files": files}, None) if files else (no_update, no_update)
+
+    @app.callback(
+        Output(BATCH, "data"),
+        Output("case-notes", "children"),
+        Output(platform.NEEDED, "data"),
+        Input(_SOURCE, "data"),
+        Input(references.CHOICE, "value"),
+        Input(platform.CHOSEN, "data"),
+    )
+    def judge(source: dict[str, Any], choice: str, chosen_platform: Any) -> tuple[str | None, Any, Any]:
+        """A failure clears the last answer, so that it is never read as this file's."""
+        try:
+            new = _read(source, chosen_platform)
+            name = DEMO if "example" in source else None if choice == references.BEST_FIT else choice
+            cases, better, lacks_reference = classify_with_stored(new.samples, name, Work())
+        except Exception as error:
+            return None, problem(message_for(error)), None
+        if lacks_reference:
+            references.reveal()
+        if needed := platform.question(new, cases, tried=bool(chosen_platform)):
+            return None, None, needed
+        advice = [
+            f"The reference {other} fits this file's genes better. Choose it above." for other in better
+        ]
+        return batches.put(cases), notes(advice), None
+
+
+def _read(source: dict[str, Any], chosen_platform: Any) -> NewSamples:
+    if "example" in source:
+        return NewSamples(samples_of(example_cases()[[source["example"]]]))
+    files = [InputFile.from_bytes(*file) for file in uploaded_files(source["files"])]
+    return read_samples(files, platform.chosen_files(chosen_platform))
+
+
+def _results() -> html.Div:
+    buttons = [
+        button("Print report", "case-print", primary=True),
+        button("Save report", "case-save"),
+    ]
+    return html.Div(
+        [
+            CALLS.layout(),
+            html.Div([VERDICT.layout(), html.Div(buttons, className="tools")], className="case-answer"),
+            FIGURES["map"].layout(),
+            html.Div([FIGURES["chances"].layout(), NEIGHBOURS.layout()], className="case-side span-5"),
+            *(FIGURES[name].layout() for name in ("stains", "cogs", "arms")),
+            dcc.Store(id="case-report"),
+            dcc.Download(id="case-report-file"),
+        ],
+        id="case-results",
+        className="columns",
+    )
+
+
+def _register_results(app: Dash) -> None:
+    @app.callback(card_outputs([CALLS]), Input(BATCH, "data"))
+    def list_cases(token: str | None) -> list[Any]:
+        cases = batches.get(token) if token else []
+        listed = calls_list(cases) if len(cases) > 1 else None
+        return fill_cards([CALLS], {CALLS: listed}, simulated=False)
+
+    @app.callback(
+        card_outputs(CASE_CARDS),
+        Output("case-report", "data"),
+        Input(BATCH, "data"),
+        Input(CALLS.id, "cellClicked"),
+    )
+    def show_case(token: str | None, clicked: dict[str, Any] | None) -> list[Any]:
+        if not token:
+            return _no_case()
+        try:
+            row = int(clicked["rowId"]) if clicked and BATCH not in ctx.triggered_prop_ids.values() else 0
+            case = batches.get(token)[row]
+            shown = case_outputs(case, *file_stems([case]))
+            ((filename, write),) = shown.files.items()
+            report = {"content": b"".join(write()).decode(), "filename": filename}
+            return [*fill_cards(CASE_CARDS, _contents(shown), simulated=case.reference.simulated), report]
+        except Exception as error:
+            return _no_case(problem(message_for(error)))
+
+    for function, id, outputs in (
+        ("printReport", "case-print", []),
+        ("saveReport", "case-save", [Output("case-report-file", "data")]),
+    ):
+        app.clientside_callback(
+            ClientsideFunction("newSample", function),
+            *outputs,
+            Input(id, "n_clicks"),
+            State("case-report", "data"),
+            prevent_initial_call=True,
+        )
+
+
+def _no_case(message: Any = None) -> list[Any]:
+    return [*fill_cards(CASE_CARDS, {VERDICT: message}, simulated=False), None]
+
+
+def _contents(shown: Outputs[Case]) -> dict[Any, Any]:
+    case = shown.result
+    neighbours = case.evidence and neighbour_list(case.reference, case.evidence)
+    figures = {card: shown.figure(key) for key, card in FIGURES.items()}
+    return {VERDICT: verdict_banner(case), NEIGHBOURS: neighbours, **figures}

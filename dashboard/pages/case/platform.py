@@ -14,7 +14,7 @@ from renalmap.analysis.download.geo import fetch_platform
 from renalmap.analysis.reading.files import File, InputFile
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
-from renalmap.components.page import drop_zone
+from renalmap.components.page import button, drop_zone
 from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
 from renalmap.library.store.home import cache_folder
@@ -35,15 +35,15 @@ def chosen_files(chosen: Any) -> Sequence[File]:
     return [InputFile.from_bytes(*file) for file in uploaded_files(chosen)]
 
 
-def question(reading: NewSamples, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:
+def question(new: NewSamples, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:
     """What to ask, if some sample's probes match nothing. No platform would rescue log ratios."""
-    for sample, case in zip(reading.samples, cases, strict=True):
+    for sample, case in zip(new.samples, cases, strict=True):
         if sample.rows == "probes" and case.shared_genes < FEWEST_GENES and not sample.centred:
             rows = (
                 f"The rows of {sample.name}, such as {listing(sample.genes[:2])}, are probes or transcripts"
             )
             why = f"{rows} that this platform lacks. Try another." if tried else f"{rows}, not gene names."
-            return {"why": why, "accession": reading.platform}
+            return {"why": why, "accession": new.platform}
     return None
 
 
@@ -55,7 +55,7 @@ def layout() -> html.Section:
         html.Div(
             [
                 dbc.Input(id="case-accession", placeholder="Such as GPL570", size="sm"),
-                html.Button("Fetch from GEO", id="case-fetch-button", className="btn btn-sm btn-primary"),
+                button("Fetch from GEO", "case-fetch-button", primary=True),
             ],
             className="tools",
         ),

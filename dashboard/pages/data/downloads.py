@@ -10,8 +10,7 @@ from dash.exceptions import PreventUpdate
 from renalmap.analysis.download.catalogue import canonical_name, catalogue
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.work import Work
-from renalmap.components.page import panel
-from renalmap.dashboard.pages.data.wiring import button
+from renalmap.components.page import button, panel
 from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.jobs import current_jobs
 from renalmap.dashboard.web.query import navigate, notify

@@ -16,10 +16,9 @@ from renalmap.analysis.reading.files import file_stem
 from renalmap.analysis.reading.formats import DroppedFile
 from renalmap.analysis.work import Work
 from renalmap.components.controls import Query
-from renalmap.components.page import drop_zone, panel
+from renalmap.components.page import button, drop_zone, panel
 from renalmap.dashboard.pages.data import preview
-from renalmap.dashboard.pages.data.preview import Dropped, Request
-from renalmap.dashboard.pages.data.wiring import button
+from renalmap.dashboard.pages.data.preview import Dropped, ImportForm
 from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.query import navigate, notify
 from renalmap.dashboard.web.uploads import LARGEST_UPLOAD, uploaded_files
@@ -60,7 +59,7 @@ def layout(query: Query) -> list[Any]:
         html.Div(saving, className="import-saving"),
         SAVE.layout(),
         dcc.Store(id="import-files", data=[]),
-        dcc.Store(id="import-request"),
+        dcc.Store(id="import-form"),
     )
     return [panel("Import your own files", zone, span=6), html.Div(check, id="import-preview", hidden=True)]
 
@@ -102,43 +101,43 @@ def _forget(files: Dropped) -> None:
             _parsed.pop(file["token"], None)
 
 
-def _import(request: Request, name: str, work: Work) -> Import:
+def _import(form: ImportForm, name: str, work: Work) -> Import:
     values, sheets, platforms = (
-        [_opened(file) for file in request["files"] if file["role"] == role]
+        [_opened(file) for file in form["files"] if file["role"] == role]
         for role in ("values", "sheet", "platform")
     )
     if len(sheets) > 1:
         raise UserError("There is more than one sample sheet. Remove the others, or change what they hold.")
-    choices = {file: Choices(**fields) for file, fields in request["choices"].items()}
+    choices = {file: Choices(**fields) for file, fields in form["choices"].items()}
     work.report("Reading the files")
     try:
         return import_tables(
             name,
             (table for each in values for table in each.tables(choices_for(choices, each.file.name))),
             sheet=sheets[0].file if sheets else None,
-            label=request["label"],
+            label=form["label"],
             platforms=[each.platform for each in platforms],
         )
     except UserError as error:
         raise UserError(preview.without_options(str(error))) from None
 
 
-def _begin_reading(request: Request, name: str | None) -> Callable[[Work], tuple[Import, Request]]:
-    return lambda work: (_import(request, (name or "").strip() or "new cohort", work), request)
+def _begin_reading(form: ImportForm, name: str | None) -> Callable[[Work], tuple[Import, ImportForm]]:
+    return lambda work: (_import(form, (name or "").strip() or "new cohort", work), form)
 
 
 def _begin_saving(
-    _clicks: int, _submits: int, request: Request, name: str | None, overwrite: bool
+    _clicks: int, _submits: int, form: ImportForm, name: str | None, overwrite: bool
 ) -> Callable[[Work], str]:
     if not (name := (name or "").strip()):
         raise UserError("Type a name for the cohort first.")
     check_name_is_free(name, overwrite=overwrite)
 
     def save(work: Work) -> str:
-        cohort = _import(request, name, work).cohort
+        cohort = _import(form, name, work).cohort
         work.report("Saving")
         save_cohort(cohort, overwrite=overwrite)
-        _forget(request["files"])
+        _forget(form["files"])
         return cohort.name
 
     return save
@@ -163,7 +162,7 @@ def register(app: Dash) -> None:
         Input("import-discard", "n_clicks"),
         State("import-files", "data"),
         State("import-name", "value"),
-        State("import-request", "data"),
+        State("import-form", "data"),
         prevent_initial_call=True,
     )
     def list_files(
@@ -172,41 +171,45 @@ def register(app: Dash) -> None:
         _clicks: int,
         before: Dropped,
         name: str | None,
-        request: Request | None,
+        form: ImportForm | None,
     ) -> Any:
         files = _changed_files(dropped, roles, before)
         if files == before:
             return no_update
         name = name if files and name and name != _suggested_name(before) else _suggested_name(files)
-        overrides = preview.overrides(files, request["choices"] if request and before else {})
+        overrides = preview.overrides(files, form["choices"] if form and before else {})
         return files, preview.file_list(files), overrides, not files, name, None, "Automatic"
 
     @app.callback(
-        Output("import-request", "data"),
+        Output("import-form", "data"),
         Input("import-files", "data"),
         Input("import-label", "value"),
         Input(preview.EVERY_OVERRIDE, "value"),
         State(preview.EVERY_OVERRIDE, "id"),
-        State("import-request", "data"),
+        State("import-form", "data"),
         prevent_initial_call=True,
     )
     def gather(
-        files: Dropped, label: str | None, values: list[Any], ids: list[dict[str, str]], last: Request | None
+        files: Dropped,
+        label: str | None,
+        values: list[Any],
+        ids: list[dict[str, str]],
+        last: ImportForm | None,
     ) -> Any:
         choices: dict[str, dict[str, Any]] = {}
         for control, value in zip(ids, values, strict=True):
             if value:
                 choices.setdefault(control["file"], {})[control["choice"]] = value
-        request = {"files": files, "label": label, "choices": choices}
-        return request if files and request != last else no_update
+        form = {"files": files, "label": label, "choices": choices}
+        return form if files and form != last else no_update
 
     READ.register(
         app,
-        [Input("import-request", "data"), State("import-name", "value")],
+        [Input("import-form", "data"), State("import-name", "value")],
         _begin_reading,
         lambda read: preview.show(*read),
         preview.OUTPUTS,
     )
     saves = Input("import-save", "n_clicks"), Input("import-name", "n_submit")
-    what = State("import-request", "data"), State("import-name", "value"), State("import-overwrite", "value")
+    what = State("import-form", "data"), State("import-name", "value"), State("import-overwrite", "value")
     SAVE.register(app, [*saves, *what], _begin_saving, _saved)

@@ -7,32 +7,19 @@ from dash import Dash, html
 from renalmap.analysis.errors import UserError
 from renalmap.components.controls import Query
 from renalmap.components.page import page, problem
-from renalmap.dashboard.pages.data import (
-    design,
-    downloads,
-    duplicates,
-    groups,
-    importing,
-    manage,
-    outliers,
-    preview,
-    projections,
-    samples,
-)
+from renalmap.dashboard.pages.data import checks, downloads, editing, importing, preview
 from renalmap.dashboard.web.query import current_cohort
-
-REVIEW = (design, groups, projections, duplicates, outliers, samples)
 
 
 def layout(query: Query) -> html.Div:
-    upload, *preview = importing.layout(query)
+    upload, *before_saving = importing.layout(query)
     return page(
         "Data",
         "Add a cohort, then check it before you trust a result.",
         downloads.layout(),
         upload,
         downloads.DOWNLOAD.layout(),
-        *preview,
+        *before_saving,
         *_review(query),
     )
 
@@ -41,19 +28,18 @@ def _review(query: Query) -> list[Any]:
     try:
         cohort = current_cohort(query)
     except UserError as error:
-        return [manage.layout(query), problem(str(error))]
+        return [editing.cohort_heading(query), problem(str(error))]
     return [
-        manage.layout(query),
-        design.layout(),
-        groups.layout(),
+        editing.cohort_heading(query),
+        checks.design_panel(),
+        editing.colours_panel(),
         preview.decisions(cohort),
-        *projections.layout(query, cohort),
-        duplicates.layout(),
-        outliers.layout(),
-        samples.layout(cohort),
+        *checks.projection_panels(query, cohort),
+        *checks.suspect_panels(),
+        editing.samples_panel(cohort),
     ]
 
 
 def register(app: Dash) -> None:
-    for part in (downloads, importing, manage, *REVIEW):
+    for part in (downloads, importing, checks, editing):
         part.register(app)

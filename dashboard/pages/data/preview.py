@@ -16,7 +16,7 @@ from renalmap.analysis.wording import count
 from renalmap.components.page import notes, panel
 
 Dropped = list[dict[str, str]]  # the name, token and role of each file
-Request = dict[str, Any]  # the files, the overrides by file, and the label column
+ImportForm = dict[str, Any]  # the files, the overrides by file, and the label column
 
 REMOVE = "remove"
 MOST_LISTED = 6
@@ -66,8 +66,8 @@ def file_list(files: Dropped) -> list[html.Div]:
 
 def control(title: str, field: Any, explanation: str = "") -> html.Div:
     label = html.Div(title, className="control-label")
-    wiring: dict[str, Any] = {"aria-label": title}
-    return html.Div([label, field], className="control", role="group", title=explanation, **wiring)
+    attributes: dict[str, Any] = {"aria-label": title}
+    return html.Div([label, field], className="control", role="group", title=explanation, **attributes)
 
 
 def _overridable(files: Dropped) -> dict[str, str]:
@@ -97,12 +97,12 @@ def _override(file: str, name: str, value: Any) -> html.Div:
     return control(str(about.title), field, str(about.description))
 
 
-def show(result: Import, request: Request) -> list[Any]:
+def show(result: Import, form: ImportForm) -> list[Any]:
     """The values of OUTPUTS."""
     cohort = result.cohort
-    for file in _overridable(request["files"]):
+    for file in _overridable(form["files"]):
         files = [each for each in result.files if file in (EVERY_FILE, each.file)] or result.files
-        _show_in_controls(file, list(files), request["choices"].get(file, {}))
+        _show_in_controls(file, list(files), form["choices"].get(file, {}))
     studies = count(len(cohort.studies), "study", "studies")
     size = f"{count(len(cohort.samples), 'sample')} and {count(len(cohort.genes), 'gene')} in {studies}"
     headline = html.P([html.Strong(size), f": {class_sizes(cohort.labels)}."])

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from renalmap.analysis.case.classify import Case, calls_table, classify_samples
+from renalmap.analysis.case.classify import Case, calls_table, classify_samples, suitable_references
 from renalmap.analysis.case.freeze import freeze_reference
 from renalmap.analysis.case.reference import Reference, read_reference, write_reference
-from renalmap.analysis.case.samples import Sample
+from renalmap.analysis.case.samples import Sample, runs_of_same_genes
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
 from renalmap.analysis.inputs import Inputs
@@ -19,8 +19,9 @@ from renalmap.components.case.charts import case_charts, reference_charts
 from renalmap.components.case.report import case_report, file_stems
 from renalmap.components.outputs import Outputs
 from renalmap.library.result import Result
+from renalmap.library.store.catalogue import DEMO
 from renalmap.library.store.home import stored_name
-from renalmap.library.store.references import SUFFIX, load_reference
+from renalmap.library.store.references import SUFFIX, load_reference, readable_references
 
 MOST_LISTED = 20
 
@@ -53,29 +54,51 @@ def open_reference(reference: Result | str | Path) -> Reference:
     return load_reference(str(reference))
 
 
+class Judgement(NamedTuple):
+    cases: list[Case]
+    better: list[str]  # stored references that fit some sample's genes better than the one asked for
+    lacks_reference: bool  # none suits some sample
+
+
+def classify_with_stored(samples: Sequence[Sample], name: str | None, work: Work) -> Judgement:
+    """Without a name, each sample's own genes pick its reference, whatever it came with."""
+    stored = readable_references()
+    cases, better, lacks_reference = [], [], False
+    for alike in runs_of_same_genes(samples):
+        suitable = suitable_references(stored, alike[0].measured_genes)
+        reference = suitable[0] if suitable and not name else load_reference(name or DEMO)
+        if not suitable:
+            lacks_reference = True
+        elif reference.version not in {other.version for other in suitable}:
+            better.append(suitable[0].name)
+        cases += classify_samples(reference, alike, work)
+    return Judgement(cases, list(dict.fromkeys(better)), lacks_reference)
+
+
+def case_outputs(case: Case, stem: str) -> Outputs[Case]:
+    """One sample's figures, and its report under the name `stem`."""
+    return Outputs(
+        case,
+        figures=case_charts(case.reference, case.evidence) if case.evidence else {},
+        files={f"{stem}.html": lambda: [case_report(case).encode()]},
+    )
+
+
 def classify(frozen: Reference, samples: Sequence[Sample], settings: Settings, work: Work) -> Result:
     cases = classify_samples(frozen, samples, work)
-    named = dict(zip(file_stems(cases), cases, strict=True))
+    each = {stem: case_outputs(case, stem) for stem, case in zip(file_stems(cases), cases, strict=True)}
+    reports = {name: write for own in each.values() for name, write in own.files.items()}
     outputs = Outputs(
         cases,
         [*frozen.caveats, blind_spots(frozen), DISCLAIMER],
         {"call_probability": frozen.call_probability, "high_probability": frozen.high_probability},
         lines=_verdicts(cases),
-        tables={"calls": calls_table(cases).assign(report=[f"{stem}.html" for stem in named])},
-        figures={
-            f"{stem}-{name}": draw
-            for stem, case in named.items()
-            if case.evidence
-            for name, draw in case_charts(frozen, case.evidence).items()
-        },
-        files={f"{stem}.html": partial(_report, case) for stem, case in named.items()},
+        tables={"calls": calls_table(cases).assign(report=list(reports))},
+        figures={f"{stem}-{key}": draw for stem, own in each.items() for key, draw in own.figures.items()},
+        files=reports,
     )
     origin = {"reference": frozen.name, "data_hash": frozen.version, "simulated": frozen.simulated}
     return Result("classify", outputs, requested=settings.flat(), origin=origin)
-
-
-def _report(case: Case) -> list[bytes]:
-    return [case_report(case).encode()]
 
 
 def _verdicts(cases: Sequence[Case]) -> list[str]:

@@ -3,13 +3,20 @@
 import pandas as pd
 
 from renalmap.analysis.cohort.design import confounding
+from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.quality import OutliersResult, QualityResult, run_outliers, run_quality
 from renalmap.analysis.selection.subset import included
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.wording import count
 from renalmap.analysis.work import Work
-from renalmap.components.data import design_table, duplicates_table, outliers_table, projection_charts
+from renalmap.components.data import (
+    design_table,
+    duplicates_table,
+    outliers_table,
+    projection_charts,
+    why_no_duplicates,
+)
 from renalmap.components.outputs import Outputs, joined
 from renalmap.library.options import CheckOptions
 from renalmap.library.steps import Step
@@ -32,16 +39,22 @@ PROJECTIONS = Step(CheckOptions, run_quality, lambda options: options.selection,
 OUTLIERS = Step(CheckOptions, run_outliers, lambda options: Settings(), _outliers)
 
 
-def outputs(inputs: Inputs, options: CheckOptions, work: Work) -> Outputs[None]:
-    cohort = inputs.cohort
-    projections, outliers = PROJECTIONS(inputs, options, work), OUTLIERS(inputs, options, work)
-    design, listed = design_table(cohort).data, duplicates_table(cohort)
+def design(cohort: Cohort) -> Outputs[None]:
+    """What the sample sheet shows: classes by study, and specimens that are there twice."""
+    counts, listed = design_table(cohort), duplicates_table(cohort)
     duplicates = listed.data if listed else pd.DataFrame(columns=["sample", "duplicate_of"])
-    found = count(len(duplicates), "duplicate specimen"), count(len(outliers.result.table), "outlying sample")
-    samples = Outputs(
+    return Outputs(
         None,
         confounding(included(cohort)),
-        lines=[design.to_string(index=False), "{} and {}.".format(*found)],
-        tables={"design": design, "duplicates": duplicates},
+        lines=[counts.data.to_string(index=False)],
+        tables={"design": counts.data, "duplicates": duplicates},
+        listings={"design": lambda: counts, "duplicates": lambda: listed or why_no_duplicates(cohort)},
     )
-    return joined(samples, projections, outliers)
+
+
+def outputs(inputs: Inputs, options: CheckOptions, work: Work) -> Outputs[None]:
+    samples = design(inputs.cohort)
+    projections, outliers = PROJECTIONS(inputs, options, work), OUTLIERS(inputs, options, work)
+    duplicates = count(len(samples.tables["duplicates"]), "duplicate specimen")
+    found = f"{duplicates} and {count(len(outliers.result.table), 'outlying sample')}."
+    return joined(samples, Outputs(None, lines=[found]), projections, outliers)

@@ -7,15 +7,15 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
-from renalmap.analysis.case.freeze import freeze_reference
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.work import Work
 from renalmap.components.controls import Query
-from renalmap.components.page import drop_zone
+from renalmap.components.page import button, drop_zone
 from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.query import cohort_name, notify, read_settings
 from renalmap.dashboard.web.uploads import uploaded_files
+from renalmap.library.analyses.case import build_reference, open_reference
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.store import references
 from renalmap.library.store.catalogue import DEMO
@@ -31,7 +31,6 @@ PUBLIC = {
     "cogs-nanostring": "Chromophobe and oncocytoma, COGS panel",
 }
 DOWNLOAD, FREEZE = Action("case-download"), Action("case-freeze")
-_PRIMARY, _LIGHT = "btn btn-sm btn-primary", "btn btn-sm btn-light"
 
 
 def reveal() -> None:
@@ -70,7 +69,7 @@ def manager(query: Query) -> html.Section:
             clearable=False,
             searchable=False,
         ),
-        html.Button("Download and build", id="case-download-button", className=_PRIMARY),
+        button("Download and build", "case-download-button", primary=True),
         DOWNLOAD.layout(),
     ]
     colleague = [html.H3("Open a colleague's"), drop_zone(ADOPTED, f"Drop a {references.SUFFIX} file")]
@@ -82,7 +81,7 @@ def manager(query: Query) -> html.Section:
             placeholder="Its name",
             size="sm",
         ),
-        html.Button("Build", id="case-freeze-button", className=_LIGHT),
+        button("Build", "case-freeze-button"),
         FREEZE.layout(),
     ]
     ways = html.Div([html.Div(way) for way in (public, colleague, own)], className="ways")
@@ -165,7 +164,8 @@ def _choose(name: str) -> None:
 
 
 def _build(name: str, cohort: str, settings: ReferenceSettings, work: Work) -> str:
-    references.save_reference(freeze_reference(name, gather_inputs(cohort, settings), settings, work))
+    built = build_reference(name, gather_inputs(cohort, settings), settings, work)
+    references.save_reference(open_reference(built))
     return name
 
 
