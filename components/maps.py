@@ -32,12 +32,12 @@ def map_caption(result: MapResult) -> str:
     return f"UMAP of {len(result.samples):,} samples on {umap_method(settings)}"
 
 
-def map_chart(result: MapResult, colouring: Colouring) -> Chart:
+def map_chart(result: MapResult, colouring: Colouring, *, title: str = "") -> Chart:
     points = result.samples
     data = points if colouring.name in ("class", "study") else points.assign(colour=colouring.values)
     return Chart(
         go.Figure(sample_traces(points, colouring), plane_layout()),
-        f"Map, by {colouring.name}",
+        title or f"Map, by {colouring.name}",
         f"{map_caption(result)}.",
         data.reset_index(),
     )
