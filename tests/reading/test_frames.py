@@ -74,12 +74,14 @@ def test_choices_apply_to_a_frame():
 
 def test_a_dropped_file_is_parsed_again_only_for_a_choice_that_changes_the_parse(monkeypatch):
     text, parses, parse = simulated("linear").iloc[::-1, ::-1].to_csv(), [], formats.read_tables
+    expected = {scale: imported(text, scale=scale).fingerprint for scale in ("auto", "log2", "counts")}
     monkeypatch.setattr(formats, "read_tables", lambda *given: parses.append(1) or parse(*given))
     dropped = formats.DroppedFile("table.csv", text.encode())
     assert dropped.guess_role() == "values"
-    for scale in ("auto", "log2", "counts", "auto"):
-        cohort = import_tables("mine", dropped.tables(Choices(scale=scale))).cohort
-        assert cohort.fingerprint == imported(text, scale=scale).fingerprint
+    for scale in (*expected, "auto"):
+        assert (
+            import_tables("mine", dropped.tables(Choices(scale=scale))).cohort.fingerprint == expected[scale]
+        )
     assert len(parses) == 1
     assert len(dropped.tables(Choices(set_aside=("S1",)))[0].samples) == 5
 
