@@ -8,7 +8,6 @@ from concurrent.futures import BrokenExecutor
 from pydantic import ValidationError
 
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.settings import explain_invalid
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +18,8 @@ def explain(error: BaseException) -> str | None:
         case UserError():
             return str(error)
         case ValidationError():
+            from renalmap.analysis.settings import explain_invalid  # slow, and `--help` loads this module
+
             return explain_invalid(error)
         case BrokenExecutor():
             return "A worker process stopped, perhaps for lack of memory. Nothing was lost: run it again."

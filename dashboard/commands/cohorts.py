@@ -5,7 +5,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from renalmap.analysis.download.catalogue import canonical_name, catalogue
 from renalmap.analysis.reading.choices import choices_by_file
 from renalmap.analysis.settings import Correction, Selection
 from renalmap.analysis.work import Work
@@ -81,6 +80,8 @@ def download(*names: str, name: str | None = None, overwrite: bool = False) -> N
         name: Store under this name. Several series then merge into one cohort.
         overwrite: Replace a cohort of the same name.
     """
+    from renalmap.analysis.download.catalogue import canonical_name, catalogue
+
     if not names:
         say(f"{known:<21}{named.title}" for known, named in catalogue().cohorts.items())
         return
