@@ -18,8 +18,9 @@ from renalmap.analysis.case.tissues import background_of, normal_class, renal_co
 from renalmap.analysis.cohort.labels import RENAL_NAMES
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.table import gene_table
-from renalmap.analysis.statistics.confounding import Pair, contrasted, parted_by_study, why_unmeasurable
+from renalmap.analysis.statistics.confounding import Pair, parted_by_study
 from renalmap.analysis.statistics.intervals import wilson_interval
+from renalmap.analysis.validation.scoring import within_studies
 from renalmap.analysis.wording import count, listing
 
 ARMS = tuple(f"{number}{arm}" for number in range(1, 23) for arm in "pq")
@@ -85,21 +86,23 @@ class Reference:
         return len(self.parted) == comb(len(self.classes), 2)
 
     @cached_property
-    def unmeasurable(self) -> str:
-        """Why it has no accuracy to show, if so."""
+    def _judged(self) -> tuple[pd.DataFrame, str]:
         tested = self.samples[self.samples["held_out"] != ""]
         if tested["label"].nunique() < 2:
-            return "the labels of its own samples chose its genes"
-        labels, studies = tested["label"].to_numpy(), tested["study"].to_numpy()
-        return why_unmeasurable(tested["held_out"].to_numpy() == labels, labels, studies, self.parted)
+            return tested[:0], "the labels of its own samples chose its genes"
+        calls, labels, studies = tested[["held_out", "label", "study"]].to_numpy().T
+        counted, why = within_studies(calls == labels, labels, studies, self.parted)
+        return tested[counted & (not why)], why
 
-    @cached_property
+    @property
     def scored(self) -> pd.DataFrame:
         """The samples whose held-out class counts towards its accuracy."""
-        if self.unmeasurable:
-            return self.samples.iloc[:0]
-        tested = self.samples[self.samples["held_out"] != ""]
-        return tested[contrasted(tested["label"].to_numpy(), tested["study"].to_numpy())]
+        return self._judged[0]
+
+    @property
+    def unmeasurable(self) -> str:
+        """Why it has no accuracy to show, if so."""
+        return self._judged[1]
 
     @cached_property
     def summary(self) -> str:

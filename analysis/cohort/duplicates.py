@@ -81,10 +81,7 @@ def find_duplicates(values: Floats, studies: Texts) -> list[tuple[int, int]]:
         study = np.unique(np.asarray(studies, str)[distinct], return_inverse=True)[1]
         links += [distinct[duplicates] for duplicates in _alike_sets(profiles, study)]
     first = first_of_each(len(studies), links)
-    return [
-        (int(first[duplicate]), int(duplicate))
-        for duplicate in np.flatnonzero(first != np.arange(len(first)))
-    ]
+    return [(int(first[later]), int(later)) for later in np.flatnonzero(first != np.arange(len(first)))]
 
 
 def _evenly(total: int, most: int) -> Integers:
@@ -259,11 +256,8 @@ def _same_values(training: Cohort, external: Cohort) -> list[tuple[int, int]]:
     values = np.hstack([cohort.values[cohort.genes.get_indexer(shared)] for cohort in (training, external)])
     studies = np.concatenate(["training " + training.sample_studies, "external " + external.sample_studies])
     size = len(training.samples)
-    duplicates = [
-        (first, size + duplicate)
-        for first, duplicate in same_measurements(values[:, :size], values[:, size:])
-    ]
-    return [*find_duplicates(values, studies), *duplicates]
+    same = [(first, size + other) for first, other in same_measurements(values[:, :size], values[:, size:])]
+    return [*find_duplicates(values, studies), *same]
 
 
 def counted_for(labels: Texts, studies: Texts, specimens: Integers) -> Integers:

@@ -48,8 +48,8 @@ def resolve_contrast(inputs: Inputs, settings: ContrastSettings) -> Contrast:
     design = _design(cohort, chosen, a, b)
     if settings.repeats == "once":
         everyone = np.ones(len(design.columns), bool)
-        once, repeated = without_duplicates(everyone, design.levels, design.studies, design.specimens)
-        design, caveats = design.take(once), (*caveats, *repeated)
+        once, left_out = without_duplicates(everyone, design.levels, design.studies, design.specimens)
+        design, caveats = design.take(once), (*caveats, *left_out)
     _check_sizes(design)
     if settings.selection.correction != "none":
         design, said = _drop_unlinked_rest(design, a, b)

@@ -24,9 +24,8 @@ SMALLEST_P = 1e-300
 
 @dataclass(frozen=True)
 class OverRepresentationResult:
-    table: (
-        pd.DataFrame
-    )  # list, pathway, size, overlap, fold_enrichment, p, p_adj, genes, p_genes; strongest first
+    # list, pathway, size, overlap, fold_enrichment, p, p_adj, genes, p_genes; strongest first
+    table: pd.DataFrame
     list_sizes: dict[str, int]  # measured genes of each list
     groups: tuple[str, ...]  # that the lists are higher in; none for a list that was given
     background: int

@@ -113,12 +113,10 @@ def by_cohort(calls: pd.DataFrame, tests: Sequence[ExternalTest], methods: pd.Da
         {"cohort": [test.cohort for test in tests], "note": [test.obstacle for test in tests]}, dtype=str
     )
     counts = ["n", "correct", "unclassified"]
-    table = (
-        table.merge(methods, "cross")
-        .merge(count_outcomes(calls, keys), "left")
-        .join(classes.rename("classes"), on=keys)
+    table = table.merge(methods, "cross").merge(count_outcomes(calls, keys), "left")
+    table = table.join(classes.rename("classes"), on=keys).join(
+        calls.groupby(keys)["withheld"].max(), on=keys
     )
-    table = table.join(calls.groupby(keys)["withheld"].max(), on=keys)
     table[counts] = table[counts].fillna(0).astype(int)
     figures = pd.DataFrame(
         map(accuracy_figures, table["correct"], table["n"]), columns=list(ACCURACY_COLUMNS)

@@ -1,4 +1,4 @@
-"""Settings of the subtype classifier. The defaults are the 2011 paper's, but for repeats and which studies filter."""
+"""Settings of the subtype tree. The defaults are the 2011 paper's, but for duplicates and which studies filter."""
 
 from typing import Any, ClassVar, Literal
 

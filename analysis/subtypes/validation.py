@@ -87,8 +87,8 @@ def call_samples(model: TreeClassifier, ranked: Ranked, sheet: pd.DataFrame) -> 
         key = {"predictor": predictor, "genes": size}
         calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, len(model.classes))))
         turns += [key | columns for columns in _score_turns(made, labels, notes == "")]
-    repeated = sheet.drop(columns="note").iloc[np.tile(np.arange(len(sheet)), len(calls))]
-    table = repeated.reset_index(drop=True).join(pd.concat(calls, ignore_index=True))
+    tiled = sheet.drop(columns="note").iloc[np.tile(np.arange(len(sheet)), len(calls))]
+    table = tiled.reset_index(drop=True).join(pd.concat(calls, ignore_index=True))
     by_node = pd.concat(map(pd.DataFrame, turns), ignore_index=True)
     who = sheet.drop(columns="note").iloc[by_node.pop("row")].reset_index(drop=True)
     return Outcome(table, who.join(by_node))

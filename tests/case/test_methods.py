@@ -14,7 +14,7 @@ def test_percentiles_are_scipys_mid_ranks_even_on_a_subset():
     assert subset == pytest.approx(percentiles(values[::7])[:, 0])
 
 
-def test_the_blend_is_scikit_learns_non_negative_weighted_regression():
+def test_the_mixture_is_scikit_learns_non_negative_weighted_regression():
     from sklearn.linear_model import LinearRegression
 
     rng = np.random.default_rng(1)
@@ -45,7 +45,8 @@ def test_calibration_recovers_the_odds_that_made_the_labels():
     shares = rng.dirichlet([0.5] * 3, 4000)
     doubt = rng.choice([0.001, 0.1], 4000)[:, None, None] * (1 - np.eye(3))
     true = Calibration(0.2, 4, 0.05).probabilities(shares, doubt)
-    trials = [
-        (rng.choice(3, p=odds), Mixture(*blend, 1)) for odds, *blend in zip(true, shares, doubt, strict=True)
+    mixtures = [
+        (rng.choice(3, p=odds), Mixture(*mixture, 1))
+        for odds, *mixture in zip(true, shares, doubt, strict=True)
     ]
-    assert np.abs(calibrate(trials, 4000).probabilities(shares, doubt) - true).mean() < 0.015
+    assert np.abs(calibrate(mixtures, 4000).probabilities(shares, doubt) - true).mean() < 0.015

@@ -58,6 +58,9 @@ def test_a_file_of_format_1_still_opens_and_gives_the_answer_it_always_gave():
         lambda reference: with_manifest(reference, classes=["ccRCC"]),
         lambda reference: with_manifest(reference, genes=None),
         lambda reference: with_manifest(reference, softness=0),
+        lambda reference: with_manifest(reference, caution=float("inf")),
+        lambda reference: with_manifest(reference, labels=list(reference.classes)),
+        lambda reference: with_manifest(reference, genes=["KIT"] * len(reference.genes)),
         lambda reference: rewritten(reference, "manifest.json", lambda text: "[]"),
         lambda reference: rewritten(reference, "spread.npy", lambda _: npy(reference.spread[:5])),
         lambda reference: rewritten(reference, "spread.npy", lambda _: npy(np.array([{}], object))),
@@ -71,7 +74,7 @@ def test_a_damaged_or_foreign_file_is_named_and_not_stored(reference, spoil):
 
 def test_a_file_from_a_later_release_asks_for_an_upgrade(reference):
     with pytest.raises(UserError, match="newer RenalMap"):
-        read_reference(with_manifest(reference, format_version=2), "theirs.renalref")
+        read_reference(with_manifest(reference, format_version=2, genes=None), "theirs.renalref")
 
 
 def test_a_colleagues_file_never_replaces_a_different_reference_of_the_same_name(reference):
