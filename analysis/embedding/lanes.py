@@ -29,6 +29,8 @@ _intrinsic: Any = numba.extending.intrinsic
 _KERNELS_ONLY = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
 
 kernel = _njit(nogil=True, cache=True, error_model="numpy")
+# Cached only inside its caller. A cache's index names the arguments' classes, and fails to load if one has moved.
+stage = _njit(nogil=True, error_model="numpy")
 inlined = _njit(forceinline=True, error_model="numpy", **_KERNELS_ONLY)
 
 _INT = ir.IntType(32)

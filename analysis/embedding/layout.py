@@ -20,6 +20,7 @@ from renalmap.analysis.embedding.lanes import (
     padded,
     spread,
     sqrt,
+    stage,
     store,
     table_of_zeros,
     total,
@@ -125,7 +126,7 @@ def _orthonormalise(vectors: Floats, degrees: Floats) -> None:
                 store(vectors, row, at, load(vectors, row, at) - share * load(vectors, earlier, at))
 
 
-@kernel
+@stage
 def spectral_start(graph: Graph, noise: Floats) -> Floats:
     """The two slowest modes of a random walk on the graph, by power iteration from noise."""
     weights, _, partners, block_ends, degrees = graph
@@ -219,7 +220,7 @@ def _sum_forces(
             store(recoils, i, axis * WIDTH, spread(0))
 
 
-@kernel
+@stage
 def optimise(graph: Graph, points: Floats, curve: Floats) -> None:
     """Move the points by Adam, at a rate that falls to nothing."""
     size = points.shape[1]
