@@ -67,7 +67,7 @@ def test_all_four_give_the_same_numbers(cli, dashboard, tmp_path):
     listed = results["pathways"].over_representation["pathway"][0]
     numbers = {
         "consensus": [f"purity ({agreement['pure']} of 42)"],
-        "markers": [GENES[7], f"AUC {gene['auc']:.2f}"],
+        "markers": [f"dashed cut ({gene['cutpoint']:.2f})", f"sensitivity {gene['sensitivity']:.0%} and"],
         "signature": [f"{quoted['correct']} of {quoted['n']} called right"],
         "pathways": ["normal against chRCC", listed],
         "subtypes": [f"{bayesian['correct']} of 42 in 3-fold"],
