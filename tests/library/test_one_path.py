@@ -70,7 +70,7 @@ def test_all_four_give_the_same_numbers(cli, dashboard, tmp_path):
         "markers": [f"dashed cut ({gene['cutpoint']:.2f})", f"sensitivity {gene['sensitivity']:.0%} and"],
         "signature": [f"{quoted['correct']} of {quoted['n']} called right"],
         "pathways": ["normal against chRCC", listed],
-        "subtypes": [f"{bayesian['correct']} of 42 in 3-fold"],
+        "subtypes": [f"{bayesian['correct']:.0f} of 42 in 3-fold"],
     }
     report = report_text(tmp_path / "report")
     for page, phrases in numbers.items():
