@@ -5,7 +5,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from renalmap.analysis.reading.choices import choices_by_file
 from renalmap.analysis.settings import Correction, Selection
 from renalmap.analysis.work import Work
 from renalmap.components.print_options import Output
@@ -58,6 +57,8 @@ def import_(
         keep: A column that is a sample, whatever it is called. May be repeated.
         part: The worksheet of a workbook, or the platform of a GEO family file.
     """
+    from renalmap.analysis.reading.choices import choices_by_file
+
     overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
     choices = choices_by_file(overrides | {"set_aside": set_aside, "keep": keep, "part": part}, files)
 
