@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.cohort.duplicates import first_of_each
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import listing
 
@@ -70,13 +71,11 @@ def combat(
 
 def linked_studies(batches: Texts, classes: Texts) -> list[list[str]]:
     """Sets of studies that are joined, directly or through others, by a class that they share."""
-    pairs = {(str(study), label) for study, label in zip(batches, classes, strict=True) if label}
-    linked: list[set[str]] = []
-    for label in {label for _, label in pairs}:
-        holders = {study for study, held in pairs if held == label}
-        joined = holders.union(*(studies for studies in linked if studies & holders))
-        linked = [studies for studies in linked if not studies & holders] + [joined]
-    return sorted(sorted(studies) for studies in linked)
+    known = np.asarray(classes, str) != ""
+    names, study = np.unique(np.asarray(batches, str)[known], return_inverse=True)
+    labels = np.asarray(classes, str)[known]
+    first = first_of_each(len(names), (np.unique(study[labels == label]) for label in set(labels)))
+    return [names[first == each].tolist() for each in np.unique(first)]
 
 
 def check_not_confounded(batches: Texts, classes: Texts) -> None:

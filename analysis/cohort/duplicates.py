@@ -60,11 +60,14 @@ def mark_duplicates(cohort: Cohort) -> Cohort:
 
 def first_of_each(size: int, links: Iterable[Any]) -> Integers:
     """For each position, the lowest one that it is joined to. A link is two or more positions."""
-    first = np.arange(size)
-    for link in links:
-        joined = first[list(link)]
-        first[np.isin(first, joined)] = joined.min()
-    return first
+    edges = np.array([(link[0], other) for link in links for other in link[1:]], np.int32)
+    if not len(edges):
+        return np.arange(size)
+    from scipy.sparse import csgraph, csr_array
+
+    graph = csr_array((np.ones(len(edges)), edges.T), shape=(size, size))
+    components = csgraph.connected_components(graph, directed=False)[1]
+    return np.unique(components, return_index=True)[1][components]
 
 
 def find_duplicates(values: Floats, studies: Texts) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""A step of an analysis: what it computes, from which settings, and what it shows.
+"""A step of an analysis: its inputs, what it computes from which settings, and what it shows.
 
 An analysis's `outputs` joins its steps. A page shows each as soon as it is ready, and the report cites them.
 """

@@ -19,7 +19,7 @@ from renalmap.library.analyses.case import build_reference, open_reference
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.store import references
 from renalmap.library.store.catalogue import DEMO
-from renalmap.library.store.downloads import ensure_cohort
+from renalmap.library.store.cohorts import ensure_cohort
 from renalmap.library.store.home import stored_name
 
 CHOICE = "case-reference"

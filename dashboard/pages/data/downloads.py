@@ -15,7 +15,7 @@ from renalmap.dashboard.web.action import Action
 from renalmap.dashboard.web.jobs import current_jobs
 from renalmap.dashboard.web.query import navigate, notify
 from renalmap.library.store.catalogue import DEMO, cohort_names
-from renalmap.library.store.downloads import ensure_cohort
+from renalmap.library.store.cohorts import ensure_cohort
 
 DOWNLOAD = Action("download")
 PAPERS_COHORT = "cogs-discovery"

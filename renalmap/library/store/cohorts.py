@@ -18,8 +18,9 @@ from filelock import FileLock
 from renalmap.analysis.arrays import Floats
 from renalmap.analysis.cohort.model import Cohort, Study
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Work
 from renalmap.library.store.catalogue import DEMO, FORMAT_VERSION, cohort_exists, read_record, record_path
-from renalmap.library.store.home import data_folder, made, replacing, stored_name
+from renalmap.library.store.home import cache_folder, data_folder, made, replacing, stored_name
 
 _threads = threading.RLock()  # the file lock alone would make threads poll
 
@@ -165,3 +166,12 @@ def _read_matrix(path: Path, sample_count: int) -> tuple[pd.Index, Floats]:
             values[start : start + len(batch)] = batch["log2"].flatten().to_numpy().reshape(len(batch), -1)
             start += len(batch)
     return genes, values
+
+
+def ensure_cohort(name: str, work: Work) -> str:
+    """A cohort that is stored already stays as it is, with its edits."""
+    from renalmap.analysis.download.cohort import download_cohort
+
+    if not cohort_exists(name):
+        save_cohort(download_cohort(name, work, cache=cache_folder("downloads")))
+    return name

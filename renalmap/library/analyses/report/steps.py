@@ -26,7 +26,7 @@ from renalmap.library.analyses import check, dbu, grid, pathways, signature, sub
 from renalmap.library.gathering import as_cohort
 from renalmap.library.options import PathwaysOptions, ReportOptions
 from renalmap.library.steps import Step, with_dbu_groups
-from renalmap.library.store.downloads import ensure_cohort
+from renalmap.library.store.cohorts import ensure_cohort
 from renalmap.library.store.gene_sets import gene_set_names, load_gene_sets
 
 Options = TypeVar("Options", bound=Settings)
