@@ -11,7 +11,6 @@ from renalmap.analysis.embedding.map import MapResult
 from renalmap.analysis.embedding.settings import GridSheet
 from renalmap.components.captions import METRIC_NAMES, corrected_for_map, umap_method
 from renalmap.components.colouring import Colouring
-from renalmap.components.heatmap import evenly_spaced
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.scatter import marker_size, plane_layout, sample_traces, tiled
 from renalmap.components.theme import ACCENT, MUTED
@@ -48,6 +47,8 @@ def usable_score(result: GridResult, wanted: str) -> str:
 
 
 def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Chart | str:
+    from renalmap.components.heatmap import evenly_spaced  # brings SciPy, which one map does not need
+
     cells, metric, score = result.cells, view.grid_metric, usable_score(result, view.grid_score)
     possible = cells.loc[cells["available"] & (cells["gene_count"] <= view.grid_genes), "gene_count"]
     if possible.empty:
