@@ -6,18 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
-from renalmap.analysis.arrays import Floats, Integers, Texts
-from renalmap.analysis.cohort.combat import combat
-from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.consensus.clustering import (
-    MOST_AMBIGUOUS,
     Clustering,
     clean_splits,
     cluster,
-    iterate,
-    plan_for,
 )
 from renalmap.analysis.consensus.dbscan import core_squares, dbscan, elbow_curve, knee_of
+from renalmap.analysis.consensus.negative_control import labels_invent_groups
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.consensus.voting import Consensus, reach_consensus
 from renalmap.analysis.embedding.engines import GeneSampler, embed_draws
@@ -25,77 +21,17 @@ from renalmap.analysis.embedding.features import Features, features_of, fit_neig
 from renalmap.analysis.embedding.neighbours import MANHATTAN, distance_matrix, read_only
 from renalmap.analysis.embedding.scores import class_scores, trustworthiness
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.selection.subset import chose_genes, included, reference_study
-from renalmap.analysis.settings import Selection
+from renalmap.analysis.selection.subset import chose_genes
 from renalmap.analysis.statistics.agreement import Agreement, agreement_with, discordant, moved
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
-
-# A borderline design must fail here rather than pass by luck. So the control is tried several times, draws
-# half as many genes again as DBU's default, which magnifies the artefact, and counts half a success as one.
-TRIALS = 3
-CHECKED_GENES = 1500
-LARGEST_ARI = 0.5
-
-SETTINGS = DbuSettings.of(gene_count=CHECKED_GENES, iterations=30)
-NOISE_GENES = 4000
-STUDY_SHIFT = 2  # standard deviations
-MOST_SAMPLES = 400
 
 AMBIGUOUS = "ambiguous"
 EXAMPLES = 6
 MOST_NAMED = 30
 INVENTS = "On pure noise with these studies and classes, correction guided by labels invents groups."
 
-STAGE = "Compiling for this processor"
-STEPS = 4
-
-
-def labels_invent_groups(whole: Cohort, selection: Selection, work: Work) -> bool:
-    cohort = included(whole)
-    design = sorted(zip(cohort.sample_studies, cohort.labels, strict=True))
-    reference = reference_study(cohort, selection)
-    return work.remember(
-        ["negative control", design, reference], lambda: _noise_splits(design, reference, work)
-    )
-
-
-def _noise_splits(design: list[tuple[str, str]], reference: str | None, work: Work) -> bool:
-    """`design` has each sample's study and label."""
-    studies, labels = np.array(design).T
-    # A large cohort is thinned in its largest classes, so that the check stays quick and misses no small one.
-    place_in_class = pd.Series(labels).groupby(labels).cumcount().to_numpy()
-    kept = np.argsort(place_in_class, kind="stable")[:MOST_SAMPLES]
-    for trial in range(TRIALS):
-        corrected = combat(_noise(studies, trial), studies, classes=labels, reference=reference)
-        if len(kept) >= SETTINGS.min_points and _shows_groups(
-            corrected.take(kept, axis=1), labels[kept], work
-        ):
-            return True
-    return False
-
-
-def _noise(studies: Texts, seed: int) -> Floats:
-    """The studies differ, as real ones do. If not, ComBat would shrink its correction and the artefact."""
-    random = np.random.default_rng(seed)
-    names, members = np.unique(studies, return_inverse=True)
-    shifts = STUDY_SHIFT * random.standard_normal((NOISE_GENES, len(names)), np.float32)
-    return random.standard_normal((NOISE_GENES, len(studies)), np.float32) + shifts[:, members]
-
-
-def _shows_groups(values: Floats, labels: Texts, work: Work) -> bool:
-    """Under any setting that DBU might choose."""
-    plan = plan_for(values, np.arange(NOISE_GENES), SETTINGS)
-    clusters = iterate(plan, SETTINGS.iterations, "Checking the correction on noise", work).clusters
-    for run in clusters.reshape(-1, *clusters.shape[2:]):
-        consensus = reach_consensus(run, SETTINGS.min_points, SETTINGS.vote_threshold)
-        if consensus.group_count > 1 and consensus.ambiguous <= MOST_AMBIGUOUS:
-            return True
-        # The ambiguous samples count as a group: one class called and the other not is nearly a split.
-        agreement = agreement_with(labels, consensus.calls + 1, ("", *consensus.group_names))
-        if agreement and agreement.ari > LARGEST_ARI:
-            return True
-    return False
+COMPILING, KERNELS = "Compiling for this processor", 4
 
 
 @dataclass(frozen=True)
@@ -216,13 +152,14 @@ def _remarks(asked: DbuSettings, found: Clustering, features: Features) -> tuple
 
 
 def warm_up(work: Work) -> None:
+    """Compile every kernel, or load it from Numba's cache, before anyone waits for it."""
     values, genes = np.random.default_rng(0).standard_normal((8, 12), np.float32), np.arange(8)
-    work.report(STAGE, 0, STEPS)
+    work.report(COMPILING, 0, KERNELS)
     distances = distance_matrix(read_only(values), genes, MANHATTAN)
-    work.report(STAGE, 1, STEPS)
+    work.report(COMPILING, 1, KERNELS)
     layouts = embed_draws(GeneSampler(values, genes, 8, "manhattan", "numba", 0), [0], [4], [0.01])[0, 0]
-    work.report(STAGE, 2, STEPS)
+    work.report(COMPILING, 2, KERNELS)
     reach_consensus(dbscan(layouts, core_squares(layouts, 3), np.array([1.0]))[0], 3, 0.7)
-    work.report(STAGE, 3, STEPS)
+    work.report(COMPILING, 3, KERNELS)
     trustworthiness(distances, layouts)
     class_scores(layouts, np.repeat(["a", "b"], 6))

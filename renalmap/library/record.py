@@ -129,7 +129,7 @@ def requested_settings(record: dict[str, Any], inputs: Inputs, work: Work) -> di
 
 def _combat_of_format_1(cohort: Cohort, reference_study: str, work: Work) -> str:
     """There, `auto` was ComBat with labels wherever they passed the negative control."""
-    from renalmap.analysis.consensus.dbu import labels_invent_groups  # loads Numba
+    from renalmap.analysis.consensus.negative_control import labels_invent_groups
 
     selection = Selection(reference_study=reference_study)
     try:
