@@ -1,7 +1,7 @@
 """Classify new samples. Each result depends on that sample and the reference alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,12 @@ class Case:
     shared_genes: int
     findings: Findings | None = None  # None when it was refused unseen
     evidence: Evidence | None = None  # None when it cannot be compared: figures would only mislead
+    file: str = ""
+
+    @property
+    def heading(self) -> str:
+        """With its file, because a column may be called no more than Sample 1."""
+        return self.name if self.file in self.name else f"{self.name} ({self.file})"
 
 
 class Comparison:
@@ -90,9 +96,8 @@ class Comparison:
         if refusal := mismatch(self.reference, found):
             return Case(name, self.reference, refusal, shared, found)
         arm_changes = self._arms.of_sample(ranks) if self._arms else None
-        evidence = Evidence(
-            found.probabilities, place, self._markers, self._markers.of_sample(ranks), self._arms, arm_changes
-        )
+        heights = self._markers.of_sample(ranks, sample.undetected[self._measured][self._shared_rows])
+        evidence = Evidence(found.probabilities, place, self._markers, heights, self._arms, arm_changes)
         return Case(name, self.reference, decide(self.reference, found), shared, found, evidence)
 
     def _obstacle(self, sample: Sample, codes: Integers) -> Verdict | None:
@@ -140,7 +145,7 @@ def _classify_batch(reference: Reference, samples: Sequence[Sample]) -> list[Cas
     cases: list[Case] = []
     for alike in runs_of_same_genes(samples):
         cases += map(Comparison(reference, alike[0]).classify, alike)
-    return cases
+    return [replace(case, file=sample.file) for case, sample in zip(cases, samples, strict=True)]
 
 
 def calls_table(cases: Sequence[Case]) -> pd.DataFrame:

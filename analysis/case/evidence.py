@@ -6,13 +6,14 @@ from functools import cache, cached_property
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers, Mask
 from renalmap.analysis.case.reference import ARMS, Reference
 from renalmap.analysis.signature.cogs import published_table
 from renalmap.analysis.statistics.linear import unit_profiles
 from renalmap.analysis.statistics.ranks import log2_at, percentiles
 
 STAINS = {"KRT7": "CK7", "KIT": "CD117", "S100A1": "", "CA9": "CAIX", "AMACR": "P504S", "VIM": "vimentin"}
+NOT_DETECTED = -0.2  # a marker's height, below the scale
 FEWEST_ARM_GENES = 40
 FEWEST_ARMS = 15
 ARM_RANGE = 0.8  # log2: about the effect of losing one copy
@@ -47,8 +48,10 @@ class Markers:
         # Markers × classes: eight samples in ten lie between these.
         self.lower, self.upper = among_shared(reference.lower), among_shared(reference.upper)
 
-    def of_sample(self, ranks: Floats) -> Floats:
-        return self._heights(ranks[self._rows])
+    def of_sample(self, ranks: Floats, undetected: Mask) -> Floats:
+        """The rank of an undetected gene says only how many others went undetected with it."""
+        heights = self._heights(ranks[self._rows])
+        return np.where(self.measured & undetected[self._rows], NOT_DETECTED, heights)
 
     def _heights(self, ranks: Floats) -> Floats:
         """On the reference's log2 scale: percentiles would squeeze all abundant genes against the top."""

@@ -1,7 +1,7 @@
 """A new sample: one column of values that owes nothing to the others in its file."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,7 +10,8 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Mask
 from renalmap.analysis.demo import tumour_model
-from renalmap.analysis.reading.files import File
+from renalmap.analysis.errors import UserError
+from renalmap.analysis.reading.files import File, unpack
 from renalmap.analysis.reading.formats import read_sources
 from renalmap.analysis.reading.matching import (
     Match,
@@ -33,6 +34,8 @@ class Sample:
     genes: pd.Index  # sorted, and shared by the samples of one file
     values: Floats  # on any scale that rises with expression; NaN where not measured
     rows: Rows = "genes"
+    file: str = ""
+    background: float = np.nan  # by its negative controls, if it has any
 
     @property
     def measured(self) -> Mask:
@@ -41,6 +44,13 @@ class Sample:
     @property
     def measured_genes(self) -> pd.Index:
         return self.genes[self.measured]
+
+    @property
+    def undetected(self) -> Mask:
+        """No higher than the background, or at the floor: zero, or a lowest value that several genes share."""
+        lowest = np.fmin.reduce(self.values)
+        at_floor = (self.values == lowest) & (lowest == 0 or (self.values == lowest).sum() > 1)
+        return at_floor | (self.values <= self.background)
 
     @property
     def centred(self) -> bool:
@@ -78,20 +88,49 @@ def is_simulated(genes: pd.Index) -> bool:
 class NewSamples:
     samples: list[Sample]
     platform: str = ""  # what a file of unmatched probes says that it was measured on
+    unread: Sequence[str] = ()  # why each file that gave no sample did not
 
 
 def read_samples(files: Iterable[File | pd.DataFrame], platform_files: Iterable[File] = ()) -> NewSamples:
     platforms = [read_platform(file) for file in platform_files]
     found: list[tuple[Sample, str]] = []
+    unread: list[str] = []
     naming, named = None, ""
-    for table in read_sources(files, "values"):
+    for table, file in _readable_tables(files, unread):
         # Matching takes longer than classifying, and a folder of single samples repeats the same ids.
         if naming != (naming := _naming(table)):
             match, kind = _identify(table, platforms)
         samples = samples_of(each_sample_by_gene(table, match), kind)
-        found += [(sample, table.file) for sample in samples]
+        for sample, background in zip(samples, _backgrounds(table), strict=True):
+            found.append((replace(sample, file=file, background=background), table.file))
         named = table.platform if kind == "probes" else named
-    return NewSamples(_told_apart(found), named)
+    return NewSamples(_told_apart(found), named, unread)
+
+
+def _readable_tables(
+    files: Iterable[File | pd.DataFrame], unread: list[str]
+) -> Iterator[tuple[RawTable, str]]:
+    """Each with its file's name. What is wrong with the other files is added to `unread`."""
+    for file in files:
+        try:
+            sources = [file] if isinstance(file, pd.DataFrame) else unpack(file)
+        except UserError as error:
+            unread.append(str(error))
+            continue
+        for source in sources:
+            name = "" if isinstance(source, pd.DataFrame) else source.name
+            try:
+                yield from [(table, name) for table in read_sources([source], "values")]
+            except UserError as error:
+                unread.append(str(error) if name in str(error) else f"{name}: {error}")
+
+
+def _backgrounds(table: RawTable) -> list[float]:
+    """The usual limit of detection on NanoString: the negative controls' mean plus two standard deviations."""
+    if table.controls is None:
+        return [np.nan] * len(table.samples)
+    negative = pd.DataFrame(table.controls.negative, dtype=float)
+    return (negative.mean() + 2 * negative.std().fillna(0)).tolist()
 
 
 def _told_apart(found: list[tuple[Sample, str]]) -> list[Sample]:

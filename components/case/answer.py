@@ -25,7 +25,7 @@ def verdict_banner(case: Case) -> html.Div:
     small_print = f"{reference_line(reference)}. {blind_spots(reference)} "
     return html.Div(
         [
-            html.P([case.name, badge], className="case-name"),
+            html.P([case.heading, badge], className="case-name"),
             html.H2(verdict.headline),
             html.P(" ".join(verdict.reasons)),
             html.Ul(checks, className="checks"),

@@ -9,9 +9,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.analysis.case.classify import Evidence
-from renalmap.analysis.case.evidence import ARM_RANGE, STAINS, Arms, Markers
+from renalmap.analysis.case.evidence import ARM_RANGE, NOT_DETECTED, STAINS, Arms, Markers
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import lacks_lookalike
+from renalmap.analysis.wording import listing
 from renalmap.components.colouring import Colouring
 from renalmap.components.confusion import confusion_chart
 from renalmap.components.drawing import Backdrop, Drawing, Trace, boxes
@@ -144,6 +145,13 @@ def _percent(probability: float) -> str:
     return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
+def undetected_markers(evidence: Evidence, rows: range = range(len(STAINS))) -> str:
+    """A sentence, or none if each was detected."""
+    genes = [evidence.markers.genes[row] for row in rows if evidence.marker_heights[row] == NOT_DETECTED]
+    names = [f"{gene} ({STAINS[gene]})" if STAINS.get(gene) else gene for gene in genes]
+    return f"{listing(names)} {'was' if len(names) == 1 else 'were'} not detected." if names else ""
+
+
 def stains_drawing(reference: Reference, evidence: Evidence) -> Drawing:
     return _marker_drawing(reference, evidence, range(len(STAINS)), "Genes behind the usual stains", 270)
 
@@ -165,12 +173,14 @@ def _marker_drawing(
             for column, label in enumerate(class_key(reference))
             for end, heights in (("from", markers.lower), ("to", markers.upper))
         }
-        return pd.DataFrame({"gene": [markers.genes[row] for row in rows], THIS_SAMPLE: own, **spans})
+        genes = [markers.genes[row] for row in rows]
+        found = np.select([np.isnan(own), own < 0], ["not measured", "not detected"], "detected")
+        return pd.DataFrame({"gene": genes, THIS_SAMPLE: own.clip(0), **spans, "detection": found})
 
     return Drawing(
         title,
         "The black line is this sample; each bar spans most samples of a class. This is RNA, not protein, and "
-        "another platform can shift any one gene.",
+        f"another platform can shift any one gene. {undetected_markers(evidence, rows)}".strip(),
         _marker_backdrop(reference, markers, rows),
         [_UNLISTED | {"mode": "lines", "x": across, "y": own.repeat(3), "line": {"color": INK, "width": 3}}],
         data,
@@ -181,7 +191,9 @@ def _marker_drawing(
 @lru_cache(maxsize=8)
 def _marker_backdrop(reference: Reference, markers: Markers, rows: range) -> Backdrop:
     colours, places = class_key(reference), np.arange(len(rows))
-    traces = [boxes(places[::2], 1, -2, 104, STRIPE), *_marker_keys(reference)]
+    apart = 100 * NOT_DETECTED
+    stripes = [boxes(places[::2], 1, -2, 104, STRIPE), boxes(places, 0.94, apart - 7, 14, STRIPE)]
+    traces = [*stripes, *_marker_keys(reference)]
     slot = 0.7 / len(colours)
     for column, (label, colour) in enumerate(colours.items()):
         lower, upper = 100 * markers.lower[rows, column], 100 * markers.upper[rows, column]
@@ -193,7 +205,11 @@ def _marker_backdrop(reference: Reference, markers: Markers, rows: range) -> Bac
     labels = [f"{gene}<br>({STAINS[gene]})" if few and STAINS.get(gene) else gene for gene in genes]
     layout = {
         "xaxis": _labelled(labels) | {"tickangle": 0 if few else -90},
-        "yaxis": {"tickvals": [0, 50, 100], "ticktext": ["Low", "Middle", "High"], "range": [-2, 102]},
+        "yaxis": {
+            "tickvals": [apart, 0, 50, 100],
+            "ticktext": ["Not detected", "Low", "Middle", "High"],
+            "range": [apart - 8, 102],
+        },
         "annotations": [
             {"x": place, "y": 50, "text": "not measured", "textangle": -90, "font": {"color": MUTED}}
             for place in places[~markers.measured[rows]]

@@ -11,7 +11,13 @@ from renalmap.analysis.case.classify import Case, Evidence, quality_checks
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
 from renalmap.components import theme
-from renalmap.components.case.charts import DRAWINGS, chances_drawing, class_key, class_label
+from renalmap.components.case.charts import (
+    DRAWINGS,
+    chances_drawing,
+    class_key,
+    class_label,
+    undetected_markers,
+)
 from renalmap.components.templating import TEMPLATES
 
 MOST_CHANCES = 5  # more would not fit the page
@@ -25,6 +31,7 @@ def case_report(case: Case) -> str:
         case=case,
         checks=quality_checks(case),
         drawings=evidence and {key: draw(reference, evidence) for key, draw in drawings.items()},
+        undetected=evidence and undetected_markers(evidence),
         neighbours_title=NEIGHBOURS_TITLE,
         neighbours=evidence and neighbour_rows(reference, evidence),
         most_chances=MOST_CHANCES,

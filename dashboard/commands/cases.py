@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from pydantic import BaseModel, Field
 
 from renalmap.analysis.case.settings import ReferenceSettings
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.settings import Settings
 from renalmap.dashboard.commands.terminal import (
     FLAT,
@@ -72,11 +73,13 @@ def classify(
     """Say where new samples fall. Writes calls.tsv and a printable report for each sample.
 
     A call depends on the sample and the reference alone, so --seed and --preset are only recorded.
+    A file that cannot be read is named, and the command fails once it has written the others' results.
     """
-    from renalmap.analysis.case.samples import read_samples
     from renalmap.library.analyses import case
 
-    frozen, samples = case.open_reference(reference), read_samples(files, platform).samples
+    frozen, new = case.open_reference(reference), case.read_new_samples(files, platform)
     with terminal_work(computing) as work:
-        result = case.classify(frozen, samples, settings, work)
+        result = case.classify(frozen, new, settings, work)
     deliver(result, output)
+    if new.unread:
+        raise UserError("\n".join(case.left_out(new)))

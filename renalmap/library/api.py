@@ -1,6 +1,7 @@
 """The functions of `import renalmap`: one for each command, with its options as keywords."""
 
 import builtins
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
@@ -249,18 +250,20 @@ def classify(
     """Say where new samples fall. `reference` is the result of `reference`, a stored one's name, or its file.
 
     `values` is as for `cohort`, or a Series for one sample. Each sample is called by itself.
+    A file that cannot be read is named in a warning and in `caveats`, and the others are still classified.
 
     >>> frozen = renalmap.reference("demo", classes=["chRCC", "RO"])
     >>> renalmap.classify(frozen, renalmap.load("demo").expression["Hazel-01"]).calls["call"].tolist()
     ['chRCC']
     """
-    from renalmap.analysis.case.samples import read_samples
     from renalmap.library.analyses import case
 
     frozen = case.open_reference(reference if isinstance(reference, Result) else fspath(reference))
-    samples = read_samples(_sources(values, layer), _paths(platform)).samples
+    new = case.read_new_samples(_sources(values, layer), _paths(platform))
+    for message in case.left_out(new):
+        warnings.warn(message, stacklevel=2)
     with library_work(workers, scheduler) as work:
-        return case.classify(frozen, samples, Settings(), work)
+        return case.classify(frozen, new, Settings(), work)
 
 
 def rerun(

@@ -32,7 +32,7 @@ def test_a_pathologist_gets_from_nothing_to_a_report_without_a_terminal(
     shows(dashboard, "this reference is simulated")
     (tmp_path / "theirs.renalref").write_bytes(write_reference(replace(reference, name="theirs")))
     dashboard.upload("case-files", [tmp_path / "theirs.renalref"])
-    shows(dashboard, f"{secret}\n\nThis sample looks like clear cell carcinoma")
+    shows(dashboard, f"{secret} (Patient-4711.csv)\n\nThis sample looks like clear cell carcinoma")
     dashboard.until(lambda: dashboard.has("#case-map .point"))
     assert dashboard.traces("case-map")[-1]["name"] == "This sample"
     dashboard.click("#case-calls [row-id='1'] .ag-cell")

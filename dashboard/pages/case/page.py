@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 
 from renalmap.analysis.case.classify import Case
-from renalmap.analysis.case.samples import NewSamples, read_samples, samples_of
+from renalmap.analysis.case.samples import NewSamples, samples_of
 from renalmap.analysis.demo import EXAMPLE_CASES, example_cases
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.work import Work
@@ -19,7 +19,7 @@ from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.pages.case import platform, references
 from renalmap.dashboard.web.section import card_outputs, fill_cards
 from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
-from renalmap.library.analyses.case import case_outputs, classify_with_stored
+from renalmap.library.analyses.case import case_outputs, classify_with_stored, left_out, read_new_samples
 from renalmap.library.store.catalogue import DEMO
 from renalmap.library.store.references import SUFFIX
 
@@ -131,14 +131,14 @@ def _register_intake(app: Dash) -> None:
         advice = [
             f"The reference {other} fits this file's genes better. Choose it above." for other in better
         ]
-        return batches.put(cases), notes(advice), None
+        return batches.put(cases), [*map(problem, left_out(new)), notes(advice)], None
 
 
 def _read(source: dict[str, Any], chosen_platform: Any) -> NewSamples:
     if "example" in source:
         return NewSamples(samples_of(example_cases()[[source["example"]]]))
     files = [InputFile.from_bytes(*file) for file in uploaded_files(source["files"])]
-    return read_samples(files, platform.chosen_files(chosen_platform))
+    return read_new_samples(files, platform.chosen_files(chosen_platform))
 
 
 def _results() -> html.Div:

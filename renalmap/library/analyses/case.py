@@ -1,17 +1,23 @@
 """References, and new samples against them."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import pandas as pd
 
 from renalmap.analysis.case.classify import Case, calls_table, classify_samples, suitable_references
 from renalmap.analysis.case.freeze import freeze_reference
 from renalmap.analysis.case.reference import Reference, read_reference, write_reference
-from renalmap.analysis.case.samples import Sample, runs_of_same_genes
+from renalmap.analysis.case.samples import NewSamples, Sample, read_samples, runs_of_same_genes
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.reading.files import File
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
@@ -24,6 +30,19 @@ from renalmap.library.store.home import stored_name
 from renalmap.library.store.references import SUFFIX, load_reference, readable_references
 
 MOST_LISTED = 20
+
+# The readers advise the import's choices. A new sample has none, so its file must change instead.
+_WITHOUT_CHOICES = {
+    r" If it describes the samples, give it as the sample sheet \(--samples\)\.": "",
+    r" Give it as the sample sheet \(--samples\)\.": "",
+    r" Use it on the Pathways page \(--gene-sets\)\.": "",
+    r"Choose one \(--part NAME\)": "Save the one that you want as a file of its own",
+    r"Choose one platform \(--part \w*\)": "Use GEO's series matrix of one platform",
+    r"If it is a platform, give it as one \(--platform\); if": "If",
+    r"Choose the decimal mark \(--decimal [^)]*\)": "Save it as xlsx, or without thousands separators",
+    r", or choose the decimal mark \(--decimal\)": "",
+    r"keep it \(--keep NAME\)": "head its column with the sample's name",
+}
 
 
 def build_reference(name: str, inputs: Inputs, settings: ReferenceSettings, work: Work) -> Result:
@@ -52,6 +71,17 @@ def open_reference(reference: Result | str | Path) -> Reference:
     if path.suffix == SUFFIX or (path.suffix and path.is_file()):
         return read_reference(path.read_bytes(), path.name)
     return load_reference(str(reference))
+
+
+def read_new_samples(files: Iterable[File | pd.DataFrame], platform_files: Iterable[File]) -> NewSamples:
+    """A file that cannot be read is an error only if no other can."""
+    new = read_samples(files, platform_files)
+    unread = list(new.unread)
+    for advice, instead in _WITHOUT_CHOICES.items():
+        unread = [re.sub(advice, instead, message) for message in unread]
+    if unread and not new.samples:
+        raise UserError("\n".join(unread))
+    return replace(new, unread=unread)
 
 
 class Judgement(NamedTuple):
@@ -84,13 +114,13 @@ def case_outputs(case: Case, stem: str) -> Outputs[Case]:
     )
 
 
-def classify(frozen: Reference, samples: Sequence[Sample], settings: Settings, work: Work) -> Result:
-    cases = classify_samples(frozen, samples, work)
+def classify(frozen: Reference, new: NewSamples, settings: Settings, work: Work) -> Result:
+    cases = classify_samples(frozen, new.samples, work)
     each = {stem: case_outputs(case, stem) for stem, case in zip(file_stems(cases), cases, strict=True)}
     reports = {name: write for own in each.values() for name, write in own.files.items()}
     outputs = Outputs(
         cases,
-        [*frozen.caveats, blind_spots(frozen), DISCLAIMER],
+        [*frozen.caveats, blind_spots(frozen), DISCLAIMER, *left_out(new)],
         {"call_probability": frozen.call_probability, "high_probability": frozen.high_probability},
         lines=_verdicts(cases),
         tables={"calls": calls_table(cases).assign(report=list(reports))},
@@ -99,6 +129,10 @@ def classify(frozen: Reference, samples: Sequence[Sample], settings: Settings, w
     )
     origin = {"reference": frozen.name, "data_hash": frozen.version, "simulated": frozen.simulated}
     return Result("classify", outputs, requested=settings.flat(), origin=origin)
+
+
+def left_out(new: NewSamples) -> list[str]:
+    return [f"Not classified: {why}" for why in new.unread]
 
 
 def _verdicts(cases: Sequence[Case]) -> list[str]:
