@@ -27,7 +27,11 @@ Duplicates = Annotated[
 ]
 External = Annotated[
     tuple[str, ...],
-    Field(alias="validate", title="Cohorts to validate in", description="Also test on these cohorts."),
+    Field(
+        alias="validate",
+        title="Cohorts to validate in",
+        description="Other cohorts to test on. Their samples are called one by one.",
+    ),
 ]
 
 

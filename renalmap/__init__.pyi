@@ -454,7 +454,7 @@ def report(
         pin: Always include these genes.
         drop: Never include these genes.
         folds: Each fold is held out once, and every step refitted.
-        validate: Also test on these cohorts.
+        validate: Other cohorts to test on. Their samples are called one by one.
         validation_genes: The funnel's, or the whole gene set. Auto takes a set that fits the signature
             size.
         gene_sets: Reactome, Hallmark, KEGG or a GMT file. Or a dict of each set's genes.
@@ -558,7 +558,7 @@ def signature(
         pin: Always include these genes.
         drop: Never include these genes.
         folds: Each fold is held out once, and every step refitted.
-        validate: Also test on these cohorts.
+        validate: Other cohorts to test on. Their samples are called one by one.
         validation_genes: The funnel's, or the whole gene set. Auto takes a set that fits the signature
             size.
         n_neighbors: Few show detail; many, the shape.
@@ -618,7 +618,7 @@ def subtypes(
             result of `signature`.
         correction: Auto allows for study and lets no label move a sample. Labels and blind are ComBat.
         reference_study: Correct the other studies towards this one.
-        validate: Also test on these cohorts.
+        validate: Other cohorts to test on. Their samples are called one by one.
         node_genes: The size of the signatures shown. 50, 24 and 10 are always validated too.
         folds: Each fold is held out once, and every step refitted.
         repeats: Count duplicates, and one patient's samples of one class, once or all of them.

@@ -126,14 +126,16 @@ def _with_room(places: pd.DataFrame) -> list[str]:
 
 
 def key_figures(result: MarkersResult) -> list[tuple[str, str]]:
-    table = result.table
-    strong = stands_out(table)
+    """The number to quote, and then two stricter ones."""
+    table, strong = result.table, stands_out(result.table)
+    groups = " and ".join(
+        f"{size:,} {group}" for group, size in zip(result.groups, result.sizes, strict=True)
+    )
     return [
-        *(
-            (f"{size:,}", f"samples in {group}")
-            for group, size in zip(result.groups, result.sizes, strict=True)
+        (
+            f"{(table['p_adj'] < MAX_P_ADJ).sum():,} of {count(len(table), 'gene')}",
+            f"differ between {groups} at adjusted p < {MAX_P_ADJ}",
         ),
-        (f"{(table['p_adj'] < MAX_P_ADJ).sum():,}", f"of {len(table):,} at adjusted p < {MAX_P_ADJ}"),
         (f"{strong.sum():,}", f"also differ {2**MIN_LOG_FC}-fold or more"),
         (f"{(strong & (table['auc'] >= GOOD_AUC)).sum():,}", f"also have AUC ≥ {GOOD_AUC}"),
     ]
@@ -163,11 +165,12 @@ def agreement_sentence(clusters: Clusters, *, circular: bool = False) -> str:
     found = f"Hierarchical clustering into {count(clusters.samples['cluster'].nunique(), 'group')}"
     if len(set(clusters.samples["label"]) - {""}) < 2:
         return f"{found} has no two classes to agree with."
+    if circular:
+        return f"{found} is circular, and not scored: these samples chose the genes or the groups."
     if clusters.agreement is None:
         return f"{found} is not scored: class follows study, and study alone would agree as well."
     score = f"{clusters.agreement.correct:,} of {clusters.agreement.labelled:,} samples"
-    mark = " (circular: labels and genes are not independent)" if circular else ""
-    return f"{found} agrees with the labels for {score}{mark}."
+    return f"{found} agrees with the labels for {score}."
 
 
 def clusters_chart(

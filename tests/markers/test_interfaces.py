@@ -29,7 +29,7 @@ def test_markers_writes_the_documented_columns_and_its_figures(cli, tmp_path):
     documented = "gene log_fc t p p_adj auc direction cutpoint sensitivity specificity accuracy"
     assert list(table.columns[:11]) == documented.split()
     assert table.set_index("gene").loc["DNAI3", "log_fc"] == pytest.approx(-3, abs=0.5)
-    assert "24 of 24 samples (circular" in said
+    assert "is circular, and not scored" in said
     assert {path.stem for path in tmp_path.glob("*.html")} == {"volcano", "gene", "roc", "heatmap"}
 
 

@@ -34,7 +34,8 @@ def _every_gene(result: MarkersResult, inputs: Inputs, options: MarkersOptions) 
         result,
         result.caveats,
         result.settings.flat(),
-        headline,
+        headline[:1],
+        headline[1:],
         lines=[
             f"{' against '.join(result.groups)} by {contrast_method(result.settings, inputs.cohort)}:",
             *figure_lines(headline),
@@ -62,7 +63,7 @@ def _clusters(result: HeatmapResult, inputs: Inputs, options: MarkersOptions) ->
         tables={"clusters": result.clusters.samples.reset_index()},
         figures={"heatmap": partial(marker_heatmap, result, inputs.cohort)},
         summary={
-            "clustering_agreement": result.clusters.agreement,
+            "clustering_agreement": None if result.circular else result.clusters.agreement,
             "clustering_is_circular": result.circular,
         },
     )
