@@ -23,7 +23,16 @@ from renalmap.analysis.case.mixture import MixtureClassifier
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_genes
 from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL, TissueMixture, tissue_table
-from renalmap.analysis.case.verdict import FEWEST_GENES, PANEL_GENES, Findings, Verdict, decide
+from renalmap.analysis.case.tumour import Tumour, TumourTest, tumour_test
+from renalmap.analysis.case.verdict import (
+    FEWEST_GENES,
+    PANEL_GENES,
+    Findings,
+    Verdict,
+    decide,
+    rough_share,
+    with_hidden_tumour,
+)
 from renalmap.analysis.statistics.ranks import order_codes, percentiles_of_codes
 from renalmap.analysis.work import Work
 
@@ -55,6 +64,10 @@ class Case:
         """With its file, because a column may be called no more than Sample 1."""
         return self.name if self.file in self.name else f"{self.name} ({self.file})"
 
+    @property
+    def tumour(self) -> Tumour | None:
+        return self.findings.tumour if self.findings and self.evidence else None
+
 
 class Comparison:
     """A reference, cut down to the genes that a sample measured."""
@@ -82,19 +95,20 @@ class Comparison:
         ranks = percentiles_of_codes(codes[self._shared_rows])
         mixture = self._classes.predict(ranks)
         place = self._locator.place(percentiles_of_codes(codes[self._landmark_rows]))
+        tissue_ranks = percentiles_of_codes(codes[self._tissue_rows]) if self._tissues else np.empty(0)
         found = Findings(
             file_genes=len(codes),
             shared_genes=shared,
             centred=sample.centred,
-            origin=self._tissues.origin(percentiles_of_codes(codes[self._tissue_rows]))
-            if self._tissues
-            else None,
+            origin=self._tissues.origin(tissue_ranks) if self._tissues else None,
             mixture=mixture,
             probabilities=self.reference.calibration.probabilities(mixture.shares, mixture.doubt),
             remoteness=self._locator.remoteness(place),
+            tumour=self._tumour.of_sample(tissue_ranks) if self._tumour else None,
         )
         if refusal := mismatch(self.reference, found):
             return Case(name, self.reference, refusal, shared, found)
+        found = with_hidden_tumour(self.reference, found)
         arm_changes = self._arms.of_sample(ranks) if self._arms else None
         heights = self._markers.of_sample(ranks, sample.undetected[self._measured][self._shared_rows])
         evidence = Evidence(found.probabilities, place, self._markers, heights, self._arms, arm_changes)
@@ -120,6 +134,10 @@ class Comparison:
     @cached_property
     def _tissues(self) -> TissueMixture | None:
         return TissueMixture(self._tissue_genes) if len(self._tissue_genes) >= FEWEST_GENES else None
+
+    @cached_property
+    def _tumour(self) -> TumourTest | None:
+        return tumour_test(self._tissue_genes) if self.reference.kidney else None
 
     @cached_property
     def _locator(self) -> Locator:
@@ -148,9 +166,9 @@ def _classify_batch(reference: Reference, samples: Sequence[Sample]) -> list[Cas
     return [replace(case, file=sample.file) for case, sample in zip(cases, samples, strict=True)]
 
 
-def calls_table(cases: Sequence[Case]) -> pd.DataFrame:
+def calls_table(cases: Sequence[Case], reports: Sequence[str] = ()) -> pd.DataFrame:
     """One row for each case. A sample that cannot be compared has no probability and no position."""
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "sample": case.name,
             "call": case.verdict.call,
@@ -162,6 +180,12 @@ def calls_table(cases: Sequence[Case]) -> pd.DataFrame:
             "genes": case.shared_genes,
         }
         for case in cases
+    )
+    if reports:
+        table["report"] = reports
+    return table.assign(
+        tumour_share=[round(case.tumour.share, 2) if case.tumour else np.nan for case in cases],
+        tumour_limit=[round(case.tumour.limit, 2) if case.tumour else np.nan for case in cases],
     )
 
 
@@ -204,10 +228,25 @@ def quality_checks(case: Case) -> list[Check]:
         checks.append(_organ(found))
     if case.evidence is None:
         return [*checks, Check("Likeness to the reference", "too little", False)]
+    if case.reference.kidney:
+        checks += _tumour_checks(case)
     if case.evidence.placement.correlations[0] > DUPLICATE_CORRELATION:
         return [*checks, Check("Likeness to the reference", "one of its own samples, so no fair test", False)]
     likeness = "as close as its own samples" if found.remoteness <= 1 else "close enough to compare"
     return [*checks, Check("Likeness to the reference", likeness, True)]
+
+
+def _tumour_checks(case: Case) -> list[Check]:
+    """A file that cannot show a little tumour fails only where that is the question."""
+    tumour, called_normal = case.tumour, case.verdict.call == case.reference.normal
+    if tumour is None or (np.isnan(tumour.share) and not called_normal):
+        return [Check("Tumour", "this file cannot show it", False)] if called_normal else []
+    limit = f"{tumour.limit:.0%} would show"
+    if tumour.found:
+        hidden = bool(case.findings and case.findings.hidden_tumour)
+        return [Check("Tumour", f"{rough_share(tumour)} ({limit})", not hidden)]
+    finding = "perhaps a trace" if tumour.hinted else "none found"
+    return [Check("Tumour", f"{finding} ({limit})", called_normal and tumour.ruled_out)]
 
 
 def _organ(found: Findings) -> Check:

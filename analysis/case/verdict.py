@@ -5,7 +5,7 @@ withhold a call or lower its confidence.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from renalmap.analysis.arrays import Floats
 from renalmap.analysis.case.mixture import Mixture
 from renalmap.analysis.case.reference import Reference
 from renalmap.analysis.case.tissues import Origin
+from renalmap.analysis.case.tumour import Tumour
 from renalmap.analysis.cohort.labels import RENAL_NAMES
 from renalmap.analysis.statistics.confounding import follows_study
 from renalmap.analysis.wording import count, listing
@@ -39,6 +40,8 @@ class Findings:
     mixture: Mixture
     probabilities: Floats
     remoteness: float  # from the nearest reference sample: at most 1 for nine in ten of the reference's own
+    tumour: Tumour | None  # None when the file cannot show it, or the reference is not of kidneys
+    hidden_tumour: bool = False  # the classifier saw normal kidney, and only the test for tumour saw more
 
     @property
     def kidney_share(self) -> float:
@@ -78,10 +81,32 @@ def blind_spots(reference: Reference) -> str:
     )
 
 
+def with_hidden_tumour(reference: Reference, found: Findings) -> Findings:
+    """Where the classifier sees normal kidney and the test a tumour, the two get an equal say in the chances."""
+    tumour, normal = found.tumour, np.array(reference.classes) == reference.normal
+    if not (tumour and tumour.found and normal.any()):
+        return found
+    leaders = np.argsort(-found.probabilities, kind="stable")
+    undecided = found.probabilities.max() < reference.call_probability
+    if not normal[leaders[: 2 if undecided else 1]].any():
+        return found
+    # Its markers do not tell chromophobe carcinoma from oncocytoma.
+    kinds = (tumour.resembles, LOOKALIKES.get(tumour.resembles, tumour.resembles))
+    alike = np.array([reference.counterparts.get(name) in kinds for name in reference.classes])
+    shares = found.mixture.shares
+    if alike.any():
+        moved = shares[normal].sum() / 2
+        shares = shares + moved * (alike / alike.sum() - normal)
+    probabilities = reference.calibration.probabilities(shares, found.mixture.doubt)
+    return replace(found, probabilities=probabilities, hidden_tumour=True)
+
+
 def decide(reference: Reference, found: Findings) -> Verdict:
     """For a sample with no mismatch."""
     first, second = np.argsort(-found.probabilities, kind="stable")[:2]
     call, rival = reference.classes[first], reference.classes[second]
+    if refusal := _unsettled_by_tumour_test(reference, found, call):
+        return refusal
     if found.probabilities[first] < reference.call_probability:
         few = found.shared_genes < PANEL_GENES
         return no_call(
@@ -92,15 +117,55 @@ def decide(reference: Reference, found: Findings) -> Verdict:
         )
     doubts = tuple(_doubts(reference, found, call, rival))
     confidence: Literal["high", "low"] = "low" if doubts else "high"
-    words = (
-        "chromophobe carcinoma or oncocytoma"
-        if lacks_lookalike(reference, call)
-        else reference.plain_name(call)
-    )
-    ending = ": the tumour may not have been sampled." if call == reference.normal else "."
-    return Verdict(
-        call, confidence, f"This sample looks like {words}, with {confidence} confidence{ending}", doubts
-    )
+    words = _kind(call) if lacks_lookalike(reference, call) else reference.plain_name(call)
+    headline = f"This sample looks like {words}, with {confidence} confidence"
+    if call != reference.normal:
+        return Verdict(call, confidence, f"{headline}.", doubts)
+    if found.tumour and found.tumour.ruled_out:
+        doubts += (f"No tumour was found, and this file would show as little as {found.tumour.limit:.0%}.",)
+    return Verdict(call, confidence, f"{headline}: the tumour may not have been sampled.", doubts)
+
+
+def rough_share(tumour: Tumour) -> str:
+    return f"roughly {max(round(tumour.share, 1), 0.05):.0%}"
+
+
+def _unsettled_by_tumour_test(reference: Reference, found: Findings, call: str) -> Verdict | None:
+    """Normal kidney is not called with tumour in it, nor a cancer without clear signs of one."""
+    tumour = found.tumour
+    if tumour is None:
+        return None
+    if found.hidden_tumour:
+        injury = ", but injured kidney raises them too" if tumour.resembles == "pRCC" else ""
+        return no_call(
+            f"this sample may be normal kidney with {rough_share(tumour)} tumour",
+            f"Genes of {_kind(tumour.resembles)} are raised{injury}.",
+            "Test a block with more tumour.",
+        )
+    renal_tumour = reference.counterparts.get(call, "normal") != "normal"
+    if renal_tumour and not tumour.clear and found.origin and found.origin.nearest == "normal":
+        return no_call(
+            "this sample may be damaged normal kidney",
+            f"It partly resembles {reference.plain_name(call)}, but a tumour's own genes are not clearly raised.",
+        )
+    return None
+
+
+def _kind(tumour: str) -> str:
+    return "chromophobe carcinoma or oncocytoma" if tumour in LOOKALIKES else RENAL_NAMES[tumour]
+
+
+def _tumour_doubt(reference: Reference, found: Findings, call: str) -> str:
+    tumour = found.tumour
+    if tumour and tumour.share == 0 and call != reference.normal:
+        return "The genes of the common kidney tumours are not clearly raised."
+    if call != reference.normal or not reference.kidney or (tumour and tumour.ruled_out):
+        return ""
+    if tumour is None:
+        return "This file's genes cannot show a tumour mixed with normal kidney."
+    if tumour.hinted:
+        return f"Genes of {_kind(tumour.resembles)} are slightly raised, so a little tumour is not ruled out."
+    return f"This file would not show a tumour that is under {tumour.limit:.0%} of the sample."
 
 
 def lacks_lookalike(reference: Reference, name: str) -> bool:
@@ -109,6 +174,8 @@ def lacks_lookalike(reference: Reference, name: str) -> bool:
 
 def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Iterator[str]:
     """Each reason for low confidence."""
+    if doubt := _tumour_doubt(reference, found, call):
+        yield doubt
     if lacks_lookalike(reference, call):
         yield f"The reference holds no {reference.plain_name(LOOKALIKES[call])}, so it cannot tell the two apart."
     elif reference.kidney and "RO" not in reference.classes and _may_be_oncocytic(found):
@@ -120,18 +187,24 @@ def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Ite
         )
     elif reference.unmeasurable and not reference.parted and _follows_study(reference):
         yield "The reference's classes follow its studies, and its accuracy could not be measured."
-    if found.probabilities.max() < reference.high_probability:
-        yield f"It could also be {reference.plain_name(rival)}."
-    elif second := _second_tumour(reference, found, call):
-        yield f"Part of it resembles {reference.plain_name(second)}."
-    elif other := _second_opinion(reference, found, call):
-        yield f"A check that does not use this reference finds it nearer to {RENAL_NAMES[other]}."
+    if doubt := _rival_doubt(reference, found, call, rival):
+        yield doubt
     if found.shared_genes < PANEL_GENES and not _is_own_panel(reference, found):
         yield f"Only {count(found.shared_genes, 'gene')} could be compared, too few to rule out other tumours."
     elif reference.kidney and not (found.origin and found.origin.clearly_kidney):
         yield "It is not clearly kidney on these genes, so another origin or a rare tumour is not ruled out."
     elif (found.shared_genes < PANEL_GENES or not reference.kidney) and found.remoteness > 1:
         yield "It is less like the reference's samples than they are like each other."
+
+
+def _rival_doubt(reference: Reference, found: Findings, call: str, rival: str) -> str:
+    if found.probabilities.max() < reference.high_probability:
+        return f"It could also be {reference.plain_name(rival)}."
+    if second := _second_tumour(reference, found, call):
+        return f"Part of it resembles {reference.plain_name(second)}."
+    if other := _second_opinion(reference, found, call):
+        return f"A check that does not use this reference finds it nearer to {RENAL_NAMES[other]}."
+    return ""
 
 
 def _parted_only_by_study(reference: Reference, found: Findings, call: str) -> list[str]:

@@ -42,7 +42,8 @@ def neighbour_list(reference: Reference, evidence: Evidence) -> html.Section:
 
 
 def calls_list(cases: Sequence[Case]) -> Table:
-    data = calls_table(cases).drop(columns=["x", "y", "genes"])
+    data = calls_table(cases).drop(columns=["x", "y", "genes", "tumour_limit"])
+    data.insert(4, "tumour_share", data.pop("tumour_share"))
     doubts = [" ".join(case.verdict.reasons) for case in cases]
     data["reason"] = data["reason"].mask(data["confidence"] == "low", doubts)
     data["call"] = [
@@ -54,6 +55,6 @@ def calls_list(cases: Sequence[Case]) -> Table:
         count(len(cases), "sample"),
         f"Each sample is judged on its own. {DISCLAIMER}",
         hint="Click a row to see that sample below, or a heading to sort.",
-        percent=("probability",),
+        percent=("probability", "tumour_share"),
         wide=("reason",),
     )

@@ -26,6 +26,7 @@ def test_a_reference_is_frozen_handed_on_and_used(cli, kidneys, newcomers, tmp_p
 
     made = pd.read_csv(tmp_path / "out/calls.tsv", sep="\t", keep_default_na=False)
     assert list(made)[:7] == ["sample", "call", "confidence", "probability", "x", "y", "reason"]
+    assert list(made)[7:] == ["genes", "report", "tumour_share", "tumour_limit"]
     assert dict(zip(made["sample"], made["call"], strict=True)) == dict(
         zip(names, ["ccRCC", "pRCC", "chRCC", "RO"], strict=True)
     )

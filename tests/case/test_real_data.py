@@ -81,32 +81,65 @@ def test_tpm_gets_the_calls_that_counts_get_although_the_reference_is_of_counts(
         calls(half, [replace(each, values=each.values * per_base) for each in counts]),
         calls(half, counts),
     )
-    assert (made["call"] == usual["call"]).all()
+    # A normal kidney at the edge of the test for tumour may lose its call.
+    differ = made["call"] != usual["call"]
+    assert differ.mean() < 0.1
+    assert {*made["call"][differ], *usual["call"][differ]} <= {"normal", "unclassified"}
     assert (made["confidence"] == "high").mean() >= 0.7
 
 
+@pytest.fixture(scope="module", params=["rnaseqdb", "rnaseqv2", "arrays"])
+def diluted(request, tcga, half, rna_seq, read, gse6344):
+    """The calls on a share of real tumour in real normal RNA, by a reference that holds neither patient."""
+    if request.param == "arrays":
+        reference, labels = rna_seq, gse6344.samples["label"]
+        samples = read("gse6344/*.gz", platform="annotation/GPL96.tsv.gz")
+    else:
+        reference, labels = half, tcga.samples["label"]
+        seen = set(half.samples.index.str[:12])
+        samples = [each for each in read(f"tcga-kidney/{request.param}*") if each.name[:12] not in seen]
+    amounts = pd.DataFrame({each.name: each.values / each.values.sum() for each in samples}, samples[0].genes)
+    is_normal = labels[amounts.columns] == "normal"
+    tumours, normals = amounts.loc[:, ~is_normal], amounts.loc[:, is_normal]
+    partners = normals.iloc[:, np.arange(tumours.shape[1]) % normals.shape[1]].to_numpy()
+    return lambda share: calls(
+        reference, samples_of(share * tumours + (1 - share) * partners if share else normals)
+    )
+
+
 @pytest.fixture(scope="module")
-def diluted(tcga):
-    """The calls on real tumours in a share of real normal RNA, by a reference that holds neither."""
-    held_out = np.arange(len(tcga.samples)) % 2 == 0
-    half, rest = freeze(tcga.take(samples=~held_out)), tcga.take(samples=held_out)
-    amounts = pd.DataFrame(2.0**rest.values, rest.genes, rest.sample_names)
-    tumours, normal = amounts.loc[:, rest.labels != "normal"], amounts.loc[:, rest.labels == "normal"]
-    pure = calls(half, samples_of(tumours))
-    # A few of TCGA's tumours are normal kidney undiluted, which no method could mend.
-    tumours = tumours.loc[:, pure["call"] != "normal"]
-    partners = normal.iloc[:, np.arange(tumours.shape[1]) % normal.shape[1]].to_numpy()
-    return lambda share: calls(half, samples_of((1 - share) * tumours + share * partners))
+def half(tcga):
+    return freeze(tcga.take(samples=pd.factorize(tcga.samples.index.str[:12], sort=True)[0] % 2 == 1))
 
 
-KNOWN_FAILURE = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="so little tumour reads as normal"
-)
-
-
-@pytest.mark.parametrize("share", [0.3, *(pytest.param(each, marks=KNOWN_FAILURE) for each in (0.5, 0.8))])
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.7])
 def test_a_cancer_diluted_in_normal_kidney_is_never_confidently_benign(diluted, share):
     assert diluted(share).query("confidence == 'high' and call == 'normal'").empty
+
+
+def test_three_tenths_of_tumour_are_found_and_measured(diluted):
+    made = diluted(0.3)
+    assert (made["call"] != "normal").mean() >= 0.85
+    assert made["tumour_share"].median() == pytest.approx(0.3, abs=0.1)
+    assert (made["tumour_limit"].dropna() <= 0.2).all()
+
+
+def test_normal_kidney_is_called_normal_and_never_a_cancer(diluted):
+    made = diluted(0)
+    assert (made["call"] == "normal").mean() >= 0.75
+    assert set(made["call"]) <= {"normal", "unclassified"}
+
+
+def test_pure_tumours_keep_their_calls(diluted):
+    made = diluted(1)
+    assert (~made["call"].isin(["normal", "unclassified"])).mean() >= 0.9
+    assert made["tumour_share"].median() > 0.8
+
+
+def test_degraded_normal_kidney_is_never_called_a_cancer(rna_seq, read):
+    made = calls(rna_seq, read("gtex-kidney/*.gz"))["call"]
+    assert set(made) == {"normal", "unclassified"}
+    assert (made == "normal").mean() > 0.5
 
 
 def test_no_oncocytoma_is_confidently_called_anything(rna_seq, read):

@@ -123,7 +123,7 @@ def classify(frozen: Reference, new: NewSamples, settings: Settings, work: Work)
         [*frozen.caveats, blind_spots(frozen), DISCLAIMER, *left_out(new)],
         {"call_probability": frozen.call_probability, "high_probability": frozen.high_probability},
         lines=_verdicts(cases),
-        tables={"calls": calls_table(cases).assign(report=list(reports))},
+        tables={"calls": calls_table(cases, list(reports))},
         figures={f"{stem}-{key}": draw for stem, own in each.items() for key, draw in own.figures.items()},
         files=reports,
     )
