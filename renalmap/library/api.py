@@ -32,7 +32,7 @@ Values = Any  # a DataFrame, an AnnData, a path, or several of these
 
 def cohort(
     values: Values,
-    samples: pd.DataFrame | File | None = None,
+    samples: pd.DataFrame | pd.Series | File | None = None,
     *,
     name: str = "cohort",
     label: str | None = None,
@@ -50,8 +50,9 @@ def cohort(
     """Make a cohort in memory, by the steps of `renalmap import`. `renalmap.save` stores it.
 
     `values` is a genes × samples DataFrame, an AnnData (its `X`, or `layer`), a path or a list of paths. `samples`
-    is a sheet with a row for each sample; an AnnData's is its `obs`. `label` names its column of classes, and
-    `platform` maps probes to genes. The other keywords override the import's decisions, as in `scale="counts"`.
+    is a sheet with a row for each sample, or a Series of classes; an AnnData's is its `obs`. `label` names its
+    column of classes, and `platform` maps probes to genes. The other keywords override the import's decisions,
+    as in `scale="counts"`.
 
     >>> stored = renalmap.load("demo")
     >>> renalmap.cohort(stored.expression, stored.samples).classes
@@ -61,6 +62,8 @@ def cohort(
 
     if hasattr(values, "obs"):
         samples = values.obs if samples is None else samples
+    if isinstance(samples, pd.Series):
+        samples = samples.to_frame(label or "label")
     sources = _sources(values, layer)
     overrides = {"genes_in": genes_in, "ids": ids, "species": species, "scale": scale, "decimal": decimal}
     overrides |= {"set_aside": set_aside, "keep": keep, "part": part}

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.consensus.clustering import cluster
 from renalmap.analysis.consensus.settings import DbuSettings
-from renalmap.analysis.embedding.features import anchor_of, mappable_genes, orient
+from renalmap.analysis.embedding.features import FEWEST_SAMPLES, anchor_of, mappable_genes, orient
 from renalmap.analysis.embedding.settings import Metric
 from renalmap.analysis.errors import UserError
 from renalmap.library.keywords import read_keywords
 from renalmap.library.runtime import library_work
+
+FEWEST_FEATURES = 3  # every draw from two is the same, and its layouts agree on groups in noise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +68,10 @@ def ensemble_umap(
     if values.ndim != 2 or not values.size or not np.isfinite(values).all():
         raise UserError(
             "X must be a samples × features array of finite numbers. Fill or drop missing values first."
+        )
+    if len(values) < FEWEST_SAMPLES or np.count_nonzero(np.ptp(values, axis=0)) < FEWEST_FEATURES:
+        raise UserError(
+            f"X needs at least {FEWEST_SAMPLES} samples, and {FEWEST_FEATURES} features that vary."
         )
     values = np.ascontiguousarray(values.T)
     keywords: dict[str, object] = {

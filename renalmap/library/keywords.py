@@ -80,7 +80,7 @@ def read_keywords(
     function: str, model: type[Settings], keywords: Mapping[str, Any], home: Cohort | None
 ) -> tuple[Any, dict[str, Any], dict[str, Any]]:
     """The options; the objects that some of them name; and how to compute."""
-    given = dict(keywords)
+    given = {name: value for name, value in keywords.items() if value is not None}
     held: dict[str, Any] = {}
     computing = {name: given.pop(name, None) for name in COMPUTING}
     for name, value in given.items():

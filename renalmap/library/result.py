@@ -175,9 +175,10 @@ _NOTEBOOK = """<div style="max-width: 60em">
 
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:
-    """An h5ad file takes no column of mixed types."""
-    texts = table.select_dtypes(exclude=["number", "bool"])
-    return table.assign(**{name: texts[name].fillna("").astype(str).astype("category") for name in texts})
+    """An h5ad file takes no column of mixed types, and no text held by Arrow, as pandas' is beside pyarrow."""
+    texts = table.select_dtypes(exclude=["number", "bool"]).astype(object).fillna("").astype(str)
+    kinds = {name: pd.CategoricalDtype(pd.Index(sorted(set(texts[name])), dtype=object)) for name in texts}
+    return table.assign(**{name: texts[name].astype(kind) for name, kind in kinds.items()})
 
 
 def table_hashes(files: Mapping[str, bytes]) -> dict[str, str]:

@@ -35,6 +35,12 @@ def test_a_dataframe_an_anndata_and_a_file_make_the_same_cohort(tmp_path):
     assert renalmap.cohort(made[0].to_anndata()).data_hash == made[0].data_hash
 
 
+def test_classes_may_be_a_series_and_none_means_the_default():
+    made = renalmap.cohort(VALUES, SHEET["label"].rename("anything"))
+    assert made.labels.tolist() == COHORT.labels.tolist()
+    assert renalmap.markers(made, groups=None, genes=None).markers.equals(renalmap.markers(made).markers)
+
+
 def test_nothing_is_stored_unless_asked_for(home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     renalmap.umap(renalmap.load("demo"), genes="cogs")
@@ -92,6 +98,7 @@ def test_genes_and_gene_sets_may_be_lists():
         (lambda: renalmap.umap(COHORT, genes=renalmap.umap(COHORT)), TypeError, "no gene set"),
         (lambda: renalmap.umap(COHORT).save("out", width=1), renalmap.UserError, "width cannot be '1'"),
         (lambda: renalmap.ensemble_umap([[1, np.nan]] * 9), renalmap.UserError, "finite numbers"),
+        (lambda: renalmap.ensemble_umap(VALUES.T.iloc[:, :2]), renalmap.UserError, "3 features that vary"),
     ],
 )
 def test_a_mistake_names_its_cause(call, error, message):
