@@ -39,8 +39,6 @@ NOT_AMOUNTS = no_call(
     _ASK_FOR_AMOUNTS,
 )
 
-DUPLICATE_CORRELATION = 0.999  # with a reference sample
-
 
 def unmatched(sample: Sample, shared: int, total: int) -> Verdict:
     """For a sample with too few of the reference's genes."""

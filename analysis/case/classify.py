@@ -9,7 +9,6 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.case.checks import (
-    DUPLICATE_CORRELATION,
     FAILED_RUN,
     MERELY_STUDIES,
     MOUSE,
@@ -25,11 +24,17 @@ from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_ge
 from renalmap.analysis.case.tissues import KIDNEY_FOR_CALL, TissueMixture, tissue_table
 from renalmap.analysis.case.tumour import Tumour, TumourTest, tumour_test
 from renalmap.analysis.case.verdict import (
+    DUPLICATE_CORRELATION,
     FEWEST_GENES,
+    LOOKALIKES,
     PANEL_GENES,
     Findings,
     Verdict,
+    chances,
     decide,
+    is_clearly_kidney,
+    is_own_panel,
+    lacks_lookalike,
     rough_share,
     with_hidden_tumour,
 )
@@ -102,8 +107,9 @@ class Comparison:
             centred=sample.centred,
             origin=self._tissues.origin(tissue_ranks) if self._tissues else None,
             mixture=mixture,
-            probabilities=self.reference.calibration.probabilities(mixture.shares, mixture.doubt),
+            probabilities=chances(self.reference, mixture, len(codes)),
             remoteness=self._locator.remoteness(place),
+            duplicate=bool(place.correlations[0] > DUPLICATE_CORRELATION),
             tumour=self._tumour.of_sample(tissue_ranks) if self._tumour else None,
         )
         if refusal := mismatch(self.reference, found):
@@ -202,6 +208,30 @@ def suitable_references(references: Sequence[Reference], genes: pd.Index) -> lis
     return sorted(fitting, key=lambda reference: (-len(reference.classes), -len(reference.samples)))
 
 
+def settle_lookalikes(
+    cases: Sequence[Case], samples: Sequence[Sample], references: Sequence[Reference], work: Work
+) -> list[Case]:
+    """Pass each "chromophobe carcinoma or oncocytoma" on to a reference that holds both, if there is one.
+
+    The samples have the same genes, which alone choose that reference.
+    """
+    settled = list(cases)
+    unsettled = [at for at, case in enumerate(cases) if lacks_lookalike(case.reference, case.verdict.call)]
+    knowing = [reference for reference in references if LOOKALIKES.keys() <= set(reference.classes)]
+    if not unsettled or not (suitable := suitable_references(knowing, samples[0].measured_genes)):
+        return settled
+    seconds = classify_samples(suitable[0], [samples[at] for at in unsettled], work)
+    for at, second in zip(unsettled, seconds, strict=True):
+        first = cases[at]
+        if second.verdict.call in LOOKALIKES:
+            settled[at] = second
+        else:
+            opinion = f"{second.reference.name} holds both, and says: “{second.verdict.headline}”"
+            reasons = (*first.verdict.reasons, f"The reference {opinion}")
+            settled[at] = replace(first, verdict=replace(first.verdict, reasons=reasons))
+    return settled
+
+
 def _jaccard(first: pd.Index, second: pd.Index) -> float:
     shared = (first.get_indexer(second) >= 0).sum()
     return shared / (len(first) + len(second) - shared)
@@ -217,20 +247,21 @@ class Check:
 def quality_checks(case: Case) -> list[Check]:
     """In the order in which they are made, as far as the sample got."""
     shared, total = case.shared_genes, len(case.reference.genes)
-    checks = [Check("Genes", f"{shared:,} of the reference's {total:,}", shared >= min(PANEL_GENES, total))]
     found = case.findings
+    enough = shared >= min(PANEL_GENES, total) or bool(found and is_own_panel(case.reference, found))
+    checks = [Check("Genes", f"{shared:,} of the reference's {total:,}", enough)]
     if found is None:
         return checks
     if not are_amounts(found):
         return [*checks, Check("Values", "not amounts of RNA", False)]
     checks.append(Check("Values", "amounts of RNA", True))
     if case.reference.kidney:
-        checks.append(_organ(found))
+        checks.append(_organ(case.reference, found))
     if case.evidence is None:
         return [*checks, Check("Likeness to the reference", "too little", False)]
     if case.reference.kidney:
         checks += _tumour_checks(case)
-    if case.evidence.placement.correlations[0] > DUPLICATE_CORRELATION:
+    if found.duplicate:
         return [*checks, Check("Likeness to the reference", "one of its own samples, so no fair test", False)]
     likeness = "as close as its own samples" if found.remoteness <= 1 else "close enough to compare"
     return [*checks, Check("Likeness to the reference", likeness, True)]
@@ -249,11 +280,13 @@ def _tumour_checks(case: Case) -> list[Check]:
     return [Check("Tumour", f"{finding} ({limit})", called_normal and tumour.ruled_out)]
 
 
-def _organ(found: Findings) -> Check:
+def _organ(reference: Reference, found: Findings) -> Check:
+    if is_clearly_kidney(reference, found):
+        return Check(
+            "Organ", "looks like kidney" if found.broad_origin else "fits kidney on this panel", True
+        )
     if not found.broad_origin:
         return Check("Organ", "too few genes to be sure", False)
-    if found.broad_origin.clearly_kidney:
-        return Check("Organ", "looks like kidney", True)
     return Check(
         "Organ", "not clearly kidney" if found.kidney_share >= KIDNEY_FOR_CALL else "not like kidney", False
     )

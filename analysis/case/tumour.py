@@ -19,7 +19,7 @@ PERCENTILES = (18, 24, 40, 56, 80, 88, 96, 98, 99)
 LOG2_AMOUNTS = (-2, -1.2, 0.7, 2.1, 3.7, 4.5, 6, 7, 8.3)
 
 SOUGHT_SHARE = 0.2  # a tumour's markers are the genes that this much of it would double; it then scores 1
-FEWEST_GENES = 200
+FEWEST_TEST_GENES = 200
 FEWEST_MARKERS = 5
 KIDNEY_GAP = 5  # log2: a gene this far above all three tumours measures the normal kidney
 PROGRAMMES = 12  # the main ways in which other tissues differ, such as inflammation, stroma and pipeline
@@ -136,4 +136,4 @@ def tumour_test(genes: Integers) -> TumourTest | None:
     """None for a panel, or for genes among which some tumour or normal kidney has too few markers."""
     gaps = _amounts()[1][genes]
     enough = (_markers(gaps) > 0).sum(axis=0).min() >= FEWEST_MARKERS and len(_kidney_genes(gaps)) > 0
-    return TumourTest(genes) if enough and len(genes) >= FEWEST_GENES else None
+    return TumourTest(genes) if enough and len(genes) >= FEWEST_TEST_GENES else None

@@ -29,6 +29,10 @@ LOOKALIKES = {"chRCC": "RO", "RO": "chRCC"}
 MOST_TUMOUR_IN_BENIGN = 0.25
 MOST_SECOND_TUMOUR = 0.33
 SAME_PANEL = 0.9
+DUPLICATE_CORRELATION = 0.999  # with a reference sample
+LAPSE_ACROSS_ASSAYS = (
+    0.25  # a panel cannot learn how another assay shifts its few genes; keeps chances under 0.9
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,7 @@ class Findings:
     mixture: Mixture
     probabilities: Floats
     remoteness: float  # from the nearest reference sample: at most 1 for nine in ten of the reference's own
+    duplicate: bool  # it is one of the reference's own samples
     tumour: Tumour | None  # None when the file cannot show it, or the reference is not of kidneys
     hidden_tumour: bool = False  # the classifier saw normal kidney, and only the test for tumour saw more
 
@@ -81,6 +86,18 @@ def blind_spots(reference: Reference) -> str:
     )
 
 
+def chances(reference: Reference, mixture: Mixture, file_genes: int) -> Floats:
+    calibration = reference.calibration
+    if _is_another_assay(reference, file_genes):
+        calibration = replace(calibration, lapse=max(calibration.lapse, LAPSE_ACROSS_ASSAYS))
+    return calibration.probabilities(mixture.shares, mixture.doubt)
+
+
+def _is_another_assay(reference: Reference, file_genes: int) -> bool:
+    """The reference is a small panel, and the file is not."""
+    return len(reference.genes) < PANEL_GENES <= file_genes
+
+
 def with_hidden_tumour(reference: Reference, found: Findings) -> Findings:
     """Where the classifier sees normal kidney and the test a tumour, the two get an equal say in the chances."""
     tumour, normal = found.tumour, np.array(reference.classes) == reference.normal
@@ -95,9 +112,8 @@ def with_hidden_tumour(reference: Reference, found: Findings) -> Findings:
     alike = np.array([reference.counterparts.get(name) in kinds for name in reference.classes])
     shares = found.mixture.shares
     if alike.any():
-        moved = shares[normal].sum() / 2
-        shares = shares + moved * (alike / alike.sum() - normal)
-    probabilities = reference.calibration.probabilities(shares, found.mixture.doubt)
+        shares = shares + shares[normal].sum() / 2 * (alike / alike.sum() - normal)
+    probabilities = chances(reference, replace(found.mixture, shares=shares), found.file_genes)
     return replace(found, probabilities=probabilities, hidden_tumour=True)
 
 
@@ -114,6 +130,11 @@ def decide(reference: Reference, found: Findings) -> Verdict:
             f"Only {count(found.shared_genes, 'gene')} could be compared, too few to settle it."
             if few
             else "It may be a hybrid tumour, a mixture of tissues, or a noisy measurement.",
+        )
+    if call == "RO" and _is_another_assay(reference, found.file_genes):
+        return no_call(
+            "this sample leans to oncocytoma, but so do some cancers on a panel from another assay",
+            "Use a reference with oncocytomas that was measured as this sample was.",
         )
     doubts = tuple(_doubts(reference, found, call, rival))
     confidence: Literal["high", "low"] = "low" if doubts else "high"
@@ -173,7 +194,9 @@ def lacks_lookalike(reference: Reference, name: str) -> bool:
 
 
 def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Iterator[str]:
-    """Each reason for low confidence."""
+    """Each reason for low confidence. A check that can fail beside a call has one here."""
+    if found.duplicate:
+        yield "It is one of the reference's own samples, so this is no fair test."
     if doubt := _tumour_doubt(reference, found, call):
         yield doubt
     if lacks_lookalike(reference, call):
@@ -189,9 +212,9 @@ def _doubts(reference: Reference, found: Findings, call: str, rival: str) -> Ite
         yield "The reference's classes follow its studies, and its accuracy could not be measured."
     if doubt := _rival_doubt(reference, found, call, rival):
         yield doubt
-    if found.shared_genes < PANEL_GENES and not _is_own_panel(reference, found):
+    if found.shared_genes < PANEL_GENES and not is_own_panel(reference, found):
         yield f"Only {count(found.shared_genes, 'gene')} could be compared, too few to rule out other tumours."
-    elif reference.kidney and not (found.origin and found.origin.clearly_kidney):
+    elif reference.kidney and not is_clearly_kidney(reference, found):
         yield "It is not clearly kidney on these genes, so another origin or a rare tumour is not ruled out."
     elif (found.shared_genes < PANEL_GENES or not reference.kidney) and found.remoteness > 1:
         yield "It is less like the reference's samples than they are like each other."
@@ -243,7 +266,12 @@ def _second_opinion(reference: Reference, found: Findings, call: str) -> str:
     return "" if nearest in (("chRCC", "normal") if renal == "RO" else (renal,)) else nearest
 
 
-def _is_own_panel(reference: Reference, found: Findings) -> bool:
+def is_clearly_kidney(reference: Reference, found: Findings) -> bool:
+    origin = found.origin if is_own_panel(reference, found) else found.broad_origin
+    return bool(origin and origin.clearly_kidney)
+
+
+def is_own_panel(reference: Reference, found: Findings) -> bool:
     """The file has the panel that the reference was made with, and the reference knows oncocytomas."""
     same_genes = found.shared_genes >= SAME_PANEL * max(found.file_genes, len(reference.genes))
     return same_genes and ("RO" in reference.classes or not reference.kidney)

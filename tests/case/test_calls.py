@@ -5,14 +5,18 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from renalmap.analysis.case.classify import suitable_references
+from renalmap.analysis.case.classify import quality_checks, suitable_references
 from renalmap.analysis.case.freeze import on_another_platform
+from renalmap.analysis.case.samples import samples_of
 from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.case.tissues import tissue_table
 from renalmap.analysis.case.verdict import blind_spots, decide
 from renalmap.analysis.cohort.model import Study
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.work import Work
 from renalmap.components.case.report import case_report
+from renalmap.library.analyses.case import classify_with_stored
+from renalmap.library.store.references import save_reference
 from tests.case.conftest import CLASSES, calls, cases_of, cohort_of, freeze, laboratory, other_organs
 
 
@@ -195,3 +199,25 @@ def test_a_reference_with_swapped_labels_is_caught_by_the_bundled_profiles(refer
     swapped = replace(reference, classes=("pRCC", "ccRCC", *reference.classes[2:]))
     made = calls(swapped, newcomers.iloc[:, :2])
     assert made["reason"].str.contains("low confidence. A check that does not use this reference").all()
+
+
+def test_high_confidence_never_stands_above_a_failed_check(reference, kidneys, newcomers):
+    own = pd.DataFrame(kidneys.values[:, :5], kidneys.genes)
+    panel_genes = kidneys.genes[np.argsort(-kidneys.values.std(axis=1))[:60]]
+    panel = freeze(kidneys.take(genes=kidneys.genes.isin(panel_genes)))
+    on_panel = cases_of(panel, newcomers.loc[panel_genes[1:]])
+    cases = [*on_panel, *cases_of(reference, own)]
+    cases += [case for step in (1, 10, 25) for case in cases_of(reference, newcomers.iloc[::step])]
+    confident = [case for case in cases if case.verdict.confidence == "high"]
+    assert set(confident) & set(on_panel)
+    assert all(check.passed for case in confident for check in quality_checks(case))
+
+
+def test_the_best_fit_turns_to_the_reference_with_oncocytomas_when_that_is_the_question(kidneys, newcomers):
+    save_reference(freeze(kidneys, "broad", classes=("ccRCC", "pRCC", "chRCC", "normal")))
+    save_reference(freeze(kidneys, "oncocytic", classes=("chRCC", "RO")))
+    samples = samples_of(newcomers.iloc[:, :5])
+    cases = classify_with_stored(samples, None, Work()).cases
+    assert [case.verdict.call for case in cases] == list(CLASSES)
+    assert [case.reference.name for case in cases] == ["broad", "broad", "oncocytic", "oncocytic", "broad"]
+    assert {case.reference.name for case in classify_with_stored(samples, "broad", Work()).cases} == {"broad"}

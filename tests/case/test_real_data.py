@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from renalmap.analysis.case.classify import calls_table, classify_samples
+from renalmap.analysis.case.classify import calls_table, classify_samples, settle_lookalikes
 from renalmap.analysis.case.samples import read_samples, samples_of
 from renalmap.analysis.pathways.gene_sets import bundled_sets
 from renalmap.analysis.work import Work
@@ -171,3 +171,18 @@ def test_the_panel_is_never_confident_about_other_platforms_or_organs(nanostring
     panel = freeze(nanostring)
     assert "high" not in set(calls(panel, read("tcga-kidney/*.gz"))["confidence"])
     assert set(calls(panel, other_organs)["confidence"]) == {"none"}
+
+
+def test_a_panel_from_another_assay_calls_no_cancer_benign_but_is_still_asked(nanostring, rna_seq, read):
+    panel, samples = freeze(nanostring, "panel"), read("tcga-kidney/*.gz")
+    made = calls(panel, samples)
+    assert "RO" not in set(made["call"])
+    assert made["probability"].max() < 0.9
+
+    samples = read("tcga-kidney/rnaseqdb*")
+    first = classify_samples(rna_seq, samples, Work())
+    settled = settle_lookalikes(first, samples, [rna_seq, panel], Work())
+    assert [case.verdict.call for case in settled] == [case.verdict.call for case in first]
+    cancers = [case for case in settled if case.verdict.call == "chRCC"]
+    assert sum(case.reference is panel for case in cancers) >= 40
+    assert all("panel holds both" in case.verdict.text for case in cancers if case.reference is rna_seq)

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from renalmap.analysis.case.classify import Case, calls_table, classify_samples, suitable_references
+from renalmap.analysis.case.classify import (
+    Case,
+    calls_table,
+    classify_samples,
+    settle_lookalikes,
+    suitable_references,
+)
 from renalmap.analysis.case.freeze import freeze_reference
 from renalmap.analysis.case.reference import Reference, read_reference, write_reference
 from renalmap.analysis.case.samples import NewSamples, Sample, read_samples, runs_of_same_genes
@@ -101,7 +107,8 @@ def classify_with_stored(samples: Sequence[Sample], name: str | None, work: Work
             lacks_reference = True
         elif reference.version not in {other.version for other in suitable}:
             better.append(suitable[0].name)
-        cases += classify_samples(reference, alike, work)
+        made = classify_samples(reference, alike, work)
+        cases += made if name else settle_lookalikes(made, alike, stored, work)
     return Judgement(cases, list(dict.fromkeys(better)), lacks_reference)
 
 
