@@ -58,10 +58,12 @@ def sidebar(titles: dict[str, str], path: str, query: Query) -> list[Any]:
         for address, title in titles.items()
     ]
     controls = Controls(_Sidebar, query)
+    # New sample needs a cohort only to build a reference, and shows the controls while it offers that.
+    shown = "selection on-request" if path == "/new-sample" else "selection"
     return [
         html.Div([html.Img(src="/assets/logo.svg", alt=""), "RenalMap"], className="brand"),
         html.Nav(links),
-        html.Div([controls.choice("cohort", cohort_names()), *_selection(controls)], className="selection"),
+        html.Div([controls.choice("cohort", cohort_names()), *_selection(controls)], className=shown),
     ]
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 
 from renalmap.analysis.case.classify import Case
@@ -26,6 +27,8 @@ from renalmap.library.store.references import SUFFIX
 FILES = "case-files"
 BATCH = "case-batch"
 _SOURCE = "case-source"
+_RESTORED = "case-restored"
+_ROW = "case-row"  # the sample that the viewer asks for; the list marks the one that is shown
 
 
 batches: HeldInMemory[list[Case]] = HeldInMemory(
@@ -56,7 +59,7 @@ def layout(query: Query) -> html.Div:
     drop = [
         drop_zone(
             FILES,
-            "Drop a sample's expression file here, or click to choose one",
+            "Drop a sample's expression file anywhere, or click to choose one",
             "RNA-seq, array or NanoString; one sample or many. It is never saved.",
         ),
         html.Div([html.Small("Or try a simulated example:"), *examples], className="examples"),
@@ -64,7 +67,7 @@ def layout(query: Query) -> html.Div:
     return page(
         "New sample",
         "Where does this tumour fall among samples with a known diagnosis?",
-        html.Div(drop, className="case-drop span-7"),
+        html.Div(drop, className="case-drop takes-any-drop span-7"),
         references.chooser(),
         references.manager(query),
         platform.layout(),
@@ -81,32 +84,30 @@ def register(app: Dash) -> None:
 
 
 def _intake() -> html.Div:
-    opening = {"example": next(iter(EXAMPLE_CASES))}
-    return html.Div(
-        [html.Div(id="case-notes"), dcc.Store(id=_SOURCE, data=opening), dcc.Store(id=BATCH)],
-        className="case-intake",
-    )
+    stores = [dcc.Store(id=name) for name in (_SOURCE, BATCH, _ROW, _RESTORED)]
+    return html.Div([html.Div(id="case-notes"), *stores], className="case-intake")
 
 
 def _register_intake(app: Dash) -> None:
     @app.callback(
         Output(_SOURCE, "data"),
         Output(platform.CHOSEN, "data", allow_duplicate=True),
+        Output(_ROW, "data"),
         Input(FILES, "data"),
         Input({"case-example": ALL}, "n_clicks"),
         prevent_initial_call=True,
     )
-    def choose_source(dropped: list[dict[str, str]], _clicks: list[int]) -> tuple[Any, Any]:
+    def choose_source(dropped: list[dict[str, str]], _clicks: list[int]) -> Any:
         """Each drop forgets the last one's platform, which could give its probes the wrong genes."""
         if not ctx.triggered[0]["value"]:
-            return no_update, no_update
+            return no_update
         if ctx.triggered_id != FILES:
-            return {"example": ctx.triggered_id["case-example"]}, None
-        adopted = [file for file in dropped if file["name"].endswith(SUFFIX)]
+            return {"example": ctx.triggered_id["case-example"]}, None, 0
+        adopted = [file for file in dropped if file["name"].endswith(SUFFIX) and "token" in file]
         if adopted:
             set_props(references.ADOPTED, {"data": adopted})
         files = [file for file in dropped if file not in adopted]
-        return ({"files": files}, None) if files else (no_update, no_update)
+        return ({"files": files}, None, 0) if files else no_update
 
     @app.callback(
         Output(BATCH, "data"),
@@ -116,33 +117,60 @@ def _register_intake(app: Dash) -> None:
         Input(references.CHOICE, "value"),
         Input(platform.CHOSEN, "data"),
     )
-    def judge(source: dict[str, Any], choice: str, chosen_platform: Any) -> tuple[str | None, Any, Any]:
+    def judge(
+        source: dict[str, Any] | None, choice: str, chosen_platform: Any
+    ) -> tuple[str | None, Any, Any]:
         """A failure clears the last answer, so that it is never read as this file's."""
+        if not source:
+            return None, None, None
+        unsent = [problem(file["problem"]) for file in source.get("files", ()) if "problem" in file]
         try:
             new = _read(source, chosen_platform)
             name = DEMO if "example" in source else None if choice == references.BEST_FIT else choice
             cases, better, lacks_reference = classify_with_stored(new.samples, name, Work())
         except Exception as error:
-            return None, problem(message_for(error)), None
+            return None, [*unsent, problem(message_for(error))], None
         if lacks_reference:
             references.reveal()
-        if needed := platform.question(new, cases, tried=bool(chosen_platform)):
-            return None, None, needed
+        needed = platform.question(new, cases, tried=bool(chosen_platform))
+        cases = platform.answered(new, cases)
         advice = [
-            f"The reference {other} fits this file's genes better. Choose it above." for other in better
+            f"The reference {other} fits this file's genes better. Choose it above."
+            for other in better
+            if cases
         ]
-        return batches.put(cases), [*map(problem, left_out(new)), notes(advice)], None
+        said = [*unsent, *map(problem, left_out(new)), notes(advice)]
+        return batches.put(cases) if cases else None, said, needed
+
+    # What the viewer gave is kept in the browser's memory, and put back when this page is drawn again.
+    app.clientside_callback(
+        ClientsideFunction("newSample", "keep"),
+        *(Input(store, "data") for store in (_SOURCE, platform.CHOSEN, _ROW)),
+        Input(references.CHOICE, "value"),
+        Input(references.MANAGER, "hidden"),
+        prevent_initial_call=True,
+    )
+    # Only a callback with an output on a page runs when that page is drawn.
+    app.clientside_callback(
+        ClientsideFunction("newSample", "restore"), Output(_RESTORED, "data"), Input(_RESTORED, "id")
+    )
 
 
 def _read(source: dict[str, Any], chosen_platform: Any) -> NewSamples:
     if "example" in source:
         return NewSamples(samples_of(example_cases()[[source["example"]]]))
-    files = [InputFile.from_bytes(*file) for file in uploaded_files(source["files"])]
+    sent = uploaded_files([file for file in source["files"] if "token" in file])
+    files = [InputFile.from_bytes(*file) for file in sent]
     return read_new_samples(files, platform.chosen_files(chosen_platform))
 
 
 def _results() -> html.Div:
+    # No callback reads the case number: the browser alone writes it into the report.
+    number = dbc.Input(
+        id="case-number", placeholder="For the report", size="sm", maxlength="60", autocomplete="off"
+    )
     buttons = [
+        html.Label(["Case number", number]),
         button("Print report", "case-print", primary=True),
         button("Save report", "case-save"),
     ]
@@ -172,21 +200,23 @@ def _register_results(app: Dash) -> None:
         card_outputs(CASE_CARDS),
         Output("case-report", "data"),
         Input(BATCH, "data"),
-        Input(CALLS.id, "cellClicked"),
+        Input(_ROW, "data"),
     )
-    def show_case(token: str | None, clicked: dict[str, Any] | None) -> list[Any]:
+    def show_case(token: str | None, asked: int | None) -> list[Any]:
         if not token:
             return _no_case()
         try:
-            row = int(clicked["rowId"]) if clicked and BATCH not in ctx.triggered_prop_ids.values() else 0
-            case = batches.get(token)[row]
+            cases = batches.get(token)
+            row = asked if asked and asked < len(cases) else 0
+            case = cases[row]
             shown = case_outputs(case, *file_stems([case]))
             ((filename, write),) = shown.files.items()
-            report = {"content": b"".join(write()).decode(), "filename": filename}
+            report = {"content": b"".join(write()).decode(), "filename": filename, "row": row}
             return [*fill_cards(CASE_CARDS, _contents(shown), simulated=case.reference.simulated), report]
         except Exception as error:
             return _no_case(problem(message_for(error)))
 
+    app.clientside_callback(ClientsideFunction("newSample", "markShown"), Input("case-report", "data"))
     for function, id, outputs in (
         ("printReport", "case-print", []),
         ("saveReport", "case-save", [Output("case-report-file", "data")]),

@@ -1,6 +1,7 @@
 """Ask for the table that gives a file's probes their genes: GEO's, or one that the viewer has."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
 from renalmap.analysis.case.classify import Case
-from renalmap.analysis.case.samples import NewSamples
-from renalmap.analysis.case.verdict import FEWEST_GENES
+from renalmap.analysis.case.samples import NewSamples, Sample
+from renalmap.analysis.case.verdict import FEWEST_GENES, no_call
 from renalmap.analysis.download.geo import fetch_platform
 from renalmap.analysis.reading.files import File, InputFile
 from renalmap.analysis.wording import listing
@@ -22,6 +23,7 @@ from renalmap.library.store.home import cache_folder
 CHOSEN = "case-platform"  # a drop zone's store
 NEEDED = "case-platform-needed"
 FETCH = Action("case-fetch")
+_WAITING = no_call("its rows are not gene names", "Say above which platform measured this sample.")
 
 
 _fetched: HeldInMemory[list[Path]] = HeldInMemory(
@@ -35,10 +37,25 @@ def chosen_files(chosen: Any) -> Sequence[File]:
     return [InputFile.from_bytes(*file) for file in uploaded_files(chosen)]
 
 
+def _waits(sample: Sample, case: Case) -> bool:
+    """No platform would rescue log ratios."""
+    return sample.rows == "probes" and case.shared_genes < FEWEST_GENES and not sample.centred
+
+
+def answered(new: NewSamples, cases: Sequence[Case]) -> list[Case]:
+    """None if all wait for a platform. Else those that wait keep their places in the list, and say so."""
+    waiting = [_waits(sample, case) for sample, case in zip(new.samples, cases, strict=True)]
+    if all(waiting):
+        return []
+    return [
+        replace(case, verdict=_WAITING) if waits else case for case, waits in zip(cases, waiting, strict=True)
+    ]
+
+
 def question(new: NewSamples, cases: Sequence[Case], *, tried: bool) -> dict[str, str] | None:
-    """What to ask, if some sample's probes match nothing. No platform would rescue log ratios."""
+    """What to ask, if some sample's probes match nothing."""
     for sample, case in zip(new.samples, cases, strict=True):
-        if sample.rows == "probes" and case.shared_genes < FEWEST_GENES and not sample.centred:
+        if _waits(sample, case):
             rows = (
                 f"The rows of {sample.name}, such as {listing(sample.genes[:2])}, are probes or transcripts"
             )

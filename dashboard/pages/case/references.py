@@ -24,6 +24,7 @@ from renalmap.library.store.home import stored_name
 
 CHOICE = "case-reference"
 ADOPTED = "case-adopt"
+MANAGER = "case-library"
 BEST_FIT = "*"  # no reference can have this name
 PUBLIC = {
     "renal-atlas": "All five classes, from arrays",
@@ -35,7 +36,7 @@ DOWNLOAD, FREEZE = Action("case-download"), Action("case-freeze")
 
 def reveal() -> None:
     """Show the ways to add a reference."""
-    set_props("case-library", {"hidden": False})
+    set_props(MANAGER, {"hidden": False})
 
 
 def chooser() -> html.Section:
@@ -85,7 +86,7 @@ def manager(query: Query) -> html.Section:
         FREEZE.layout(),
     ]
     ways = html.Div([html.Div(way) for way in (public, colleague, own)], className="ways")
-    return html.Section(ways, id="case-library", className="panel case-library", hidden=True)
+    return html.Section(ways, id=MANAGER, className="panel case-library", hidden=True)
 
 
 def register(app: Dash) -> None:
@@ -99,9 +100,9 @@ def register(app: Dash) -> None:
         return _description(choice), choice == BEST_FIT, choice == BEST_FIT
 
     @app.callback(
-        Output("case-library", "hidden"),
+        Output(MANAGER, "hidden"),
         Input("case-manage", "n_clicks"),
-        State("case-library", "hidden"),
+        State(MANAGER, "hidden"),
         prevent_initial_call=True,
     )
     def toggle(_clicks: int, hidden: bool) -> bool:
@@ -159,7 +160,7 @@ def _description(choice: str) -> str:
 
 def _choose(name: str) -> None:
     set_props(CHOICE, {"options": _options(), "value": stored_name(name)})
-    set_props("case-library", {"hidden": True})
+    set_props(MANAGER, {"hidden": True})
     notify(f"The reference {name} is ready.")
 
 
@@ -182,5 +183,6 @@ def _freeze(_clicks: int, typed: str | None, query: Query) -> Callable[[Work], s
     name = (typed or "").strip()
     if not name:
         raise UserError("Type a name for the reference.")
-    references.check_reference_name(name)
+    if stored_name(name) in references.reference_names():
+        raise UserError(f"A reference called '{name}' exists already. Type another name.")
     return partial(_build, name, cohort_name(query), read_settings(ReferenceSettings, query))
