@@ -14,7 +14,9 @@
   // The files of an import make one cohort, so either all arrive or none.
   async function sendAll(files) {
     const refuse = (message) => app.showNotice({ message, isProblem: true });
-    if (megabytesOf(files) > LARGEST_MEGABYTES) return refuse(`That ${overLimit(files)}. Use the command line instead.`);
+    if (megabytesOf(files) > LARGEST_MEGABYTES) {
+      return refuse(`That ${overLimit(files)}. Use the command line instead: renalmap import, or renalmap classify.`);
+    }
     return Promise.all(files.map(send)).catch(() => refuse("The upload failed. Drop files, not folders, and try again."));
   }
 

@@ -67,6 +67,8 @@ class Case:
     @property
     def heading(self) -> str:
         """With its file, because a column may be called no more than Sample 1."""
+        if self.file.startswith(f"{self.name}."):
+            return self.file
         return self.name if self.file in self.name else f"{self.name} ({self.file})"
 
     @property

@@ -1,6 +1,7 @@
 """The figures of a case, which the page, the exports and the printed report share; and those of a reference."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -145,15 +146,16 @@ def _percent(probability: float) -> str:
     return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
-def undetected_markers(evidence: Evidence, rows: range = range(len(STAINS))) -> str:
+def undetected_stains(evidence: Evidence) -> str:
     """A sentence, or none if each was detected."""
-    genes = [evidence.markers.genes[row] for row in rows if evidence.marker_heights[row] == NOT_DETECTED]
-    names = [f"{gene} ({STAINS[gene]})" if STAINS.get(gene) else gene for gene in genes]
+    genes = [gene for row, gene in enumerate(STAINS) if evidence.marker_heights[row] == NOT_DETECTED]
+    names = [f"{gene} ({STAINS[gene]})" if STAINS[gene] else gene for gene in genes]
     return f"{listing(names)} {'was' if len(names) == 1 else 'were'} not detected." if names else ""
 
 
 def stains_drawing(reference: Reference, evidence: Evidence) -> Drawing:
-    return _marker_drawing(reference, evidence, range(len(STAINS)), "Genes behind the usual stains", 270)
+    drawing = _marker_drawing(reference, evidence, range(len(STAINS)), "Genes behind the usual stains", 270)
+    return replace(drawing, caption=f"{drawing.caption} {undetected_stains(evidence)}".strip())
 
 
 def cogs_drawing(reference: Reference, evidence: Evidence) -> Drawing:
@@ -180,7 +182,7 @@ def _marker_drawing(
     return Drawing(
         title,
         "The black line is this sample; each bar spans most samples of a class. This is RNA, not protein, and "
-        f"another platform can shift any one gene. {undetected_markers(evidence, rows)}".strip(),
+        "another platform can shift any one gene.",
         _marker_backdrop(reference, markers, rows),
         [_UNLISTED | {"mode": "lines", "x": across, "y": own.repeat(3), "line": {"color": INK, "width": 3}}],
         data,

@@ -16,7 +16,7 @@ from renalmap.components.case.charts import (
     chances_drawing,
     class_key,
     class_label,
-    undetected_markers,
+    undetected_stains,
 )
 from renalmap.components.templating import TEMPLATES
 
@@ -31,7 +31,7 @@ def case_report(case: Case) -> str:
         case=case,
         checks=quality_checks(case),
         drawings=evidence and {key: draw(reference, evidence) for key, draw in drawings.items()},
-        undetected=evidence and undetected_markers(evidence),
+        undetected=evidence and undetected_stains(evidence),
         neighbours_title=NEIGHBOURS_TITLE,
         neighbours=evidence and neighbour_rows(reference, evidence),
         most_chances=MOST_CHANCES,

@@ -176,7 +176,10 @@ def test_each_file_finds_its_reference_and_no_log_or_second_viewer_learns_of_it(
 
 
 def test_the_fullest_report_prints_on_one_page(browser, reference, tmp_path):
-    case = cases_of(reference, laboratory([{"chRCC": 0.6, "RO": 0.4}], 9))[0]
+    table = laboratory([{"chRCC": 0.6, "RO": 0.4}], 9)
+    case = cases_of(reference, table.clip(table.quantile(0.4), axis=1))[0]
+    assert "not detected." in case_report(case)
+    case = replace(case, file="a-long-name-for-a-file-" * 3)
     wordy = replace(
         case, name="A long name " * 8, verdict=replace(case.verdict, reasons=("A reason to doubt it. " * 14,))
     )
