@@ -8,6 +8,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, 
 from renalmap.analysis.case.classify import Case
 from renalmap.analysis.case.samples import NewSamples, samples_of
 from renalmap.analysis.demo import EXAMPLE_CASES, example_cases
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.work import Work
 from renalmap.components.cards import Card, FigureCard, Slot, TableCard
@@ -18,6 +19,7 @@ from renalmap.components.outputs import Outputs
 from renalmap.components.page import button, drop_zone, notes, page, problem
 from renalmap.dashboard.failures import message_for
 from renalmap.dashboard.pages.case import platform, references
+from renalmap.dashboard.web.query import notify
 from renalmap.dashboard.web.section import card_outputs, fill_cards
 from renalmap.dashboard.web.uploads import HeldInMemory, uploaded_files
 from renalmap.library.analyses.case import case_outputs, classify_with_stored, left_out, read_new_samples
@@ -161,7 +163,14 @@ def _read(source: dict[str, Any], chosen_platform: Any) -> NewSamples:
         return NewSamples(samples_of(example_cases()[[source["example"]]]))
     sent = uploaded_files([file for file in source["files"] if "token" in file])
     files = [InputFile.from_bytes(*file) for file in sent]
-    return read_new_samples(files, platform.chosen_files(chosen_platform))
+    try:
+        return read_new_samples(files, platform.chosen_files(chosen_platform))
+    except UserError as error:
+        if not chosen_platform:
+            raise
+        # A wrong platform table must cost neither the other samples nor the chance to give another.
+        notify(str(error), is_problem=True)
+        return read_new_samples(files, ())
 
 
 def _results() -> html.Div:

@@ -8,6 +8,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html, set_props
 
+from renalmap.analysis.case.checks import unmatched
 from renalmap.analysis.case.classify import Case
 from renalmap.analysis.case.samples import NewSamples, Sample
 from renalmap.analysis.case.verdict import FEWEST_GENES, no_call
@@ -39,7 +40,10 @@ def chosen_files(chosen: Any) -> Sequence[File]:
 
 def _waits(sample: Sample, case: Case) -> bool:
     """No platform would rescue log ratios."""
-    return sample.rows == "probes" and case.shared_genes < FEWEST_GENES and not sample.centred
+    if sample.rows != "probes" or sample.centred:
+        return False
+    shared = case.shared_genes
+    return shared < FEWEST_GENES or case.verdict == unmatched(sample, shared, len(case.reference.genes))
 
 
 def answered(new: NewSamples, cases: Sequence[Case]) -> list[Case]:
