@@ -274,7 +274,7 @@ def _tumour_checks(case: Case) -> list[Check]:
     tumour, called_normal = case.tumour, case.verdict.call == case.reference.normal
     if tumour is None or (np.isnan(tumour.share) and not called_normal):
         return [Check("Tumour", "this file cannot show it", False)] if called_normal else []
-    limit = f"{tumour.limit:.0%} would show"
+    limit = f"detectable from {tumour.limit:.0%}"
     if tumour.found:
         hidden = bool(case.findings and case.findings.hidden_tumour)
         return [Check("Tumour", f"{rough_share(tumour)} ({limit})", not hidden)]

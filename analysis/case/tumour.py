@@ -19,11 +19,12 @@ PERCENTILES = (18, 24, 40, 56, 80, 88, 96, 98, 99)
 LOG2_AMOUNTS = (-2, -1.2, 0.7, 2.1, 3.7, 4.5, 6, 7, 8.3)
 
 SOUGHT_SHARE = 0.2  # a tumour's markers are the genes that this much of it would double; it then scores 1
+LIMIT_FOR_HIGH = 0.15  # so that the sought share shows even in a tumour with weak markers
 FEWEST_TEST_GENES = 200
 FEWEST_MARKERS = 5
 KIDNEY_GAP = 5  # log2: a gene this far above all three tumours measures the normal kidney
 PROGRAMMES = 12  # the main ways in which other tissues differ, such as inflammation, stroma and pipeline
-SHARES = np.linspace(0, 1, 101)
+SHARES = np.arange(101) / 100
 
 # Set on real kidneys and their mixtures.
 NORMAL_SCORES = np.array([-0.02, 0.31, 0.18])  # injured tubules share genes with papillary carcinoma
@@ -57,7 +58,7 @@ class Tumour:
 
     @property
     def ruled_out(self) -> bool:
-        return not self.hinted and self.limit <= SOUGHT_SHARE
+        return not self.hinted and self.limit <= LIMIT_FOR_HIGH
 
 
 @cache
@@ -91,12 +92,16 @@ class TumourTest:
     def __init__(self, genes: Integers) -> None:
         """For the given rows of the tissue table."""
         normal, gaps, programmes = (part[genes] for part in _amounts())
-        self._normal, self._ladder, self._kidney = normal, np.sort(normal), _kidney_genes(gaps)
-        self._unit_normal = unit_profiles(normal)
-        self._usual = np.linalg.qr(np.column_stack([np.vander(normal, 4), programmes]))[0].T.copy()
+        self._normal, self._kidney = normal, _kidney_genes(gaps)
+        usual = np.linalg.qr(np.column_stack([np.vander(normal, 4), programmes]))[0].T
         markers = _markers(gaps).T
-        weights = markers - markers @ self._usual.T @ self._usual
-        self._weights = weights / (weights * _rise(gaps.T, SOUGHT_SHARE)).sum(axis=1, keepdims=True)
+        weights = markers - markers @ usual.T @ usual
+        weights /= (weights * _rise(gaps.T, SOUGHT_SHARE)).sum(axis=1, keepdims=True)
+        # Single precision halves the time that each sample takes.
+        self._ladder, self._unit_normal, self._usual, self._weights = (
+            np.ascontiguousarray(part, np.float32)
+            for part in (np.sort(normal), unit_profiles(normal), usual, weights)
+        )
         self._errors = np.linalg.norm(self._weights, axis=1)
         curves = np.array(
             [

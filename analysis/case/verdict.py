@@ -110,10 +110,9 @@ def with_hidden_tumour(reference: Reference, found: Findings) -> Findings:
     # Its markers do not tell chromophobe carcinoma from oncocytoma.
     kinds = (tumour.resembles, LOOKALIKES.get(tumour.resembles, tumour.resembles))
     alike = np.array([reference.counterparts.get(name) in kinds for name in reference.classes])
-    shares = found.mixture.shares
+    probabilities = found.probabilities
     if alike.any():
-        shares = shares + shares[normal].sum() / 2 * (alike / alike.sum() - normal)
-    probabilities = chances(reference, replace(found.mixture, shares=shares), found.file_genes)
+        probabilities = probabilities + probabilities[normal].sum() / 2 * (alike / alike.sum() - normal)
     return replace(found, probabilities=probabilities, hidden_tumour=True)
 
 

@@ -55,6 +55,7 @@ def calls_list(cases: Sequence[Case]) -> Table:
         count(len(cases), "sample"),
         f"Each sample is judged on its own. {DISCLAIMER}",
         hint="Click a row to see that sample below, or a heading to sort.",
+        headers={"probability": "Chance"},
         percent=("probability", "tumour_share"),
         wide=("reason",),
     )
