@@ -23,6 +23,7 @@ LIMIT_FOR_HIGH = 0.15  # so that the sought share shows even in a tumour with we
 FEWEST_TEST_GENES = 200
 FEWEST_MARKERS = 5
 KIDNEY_GAP = 5  # log2: a gene this far above all three tumours measures the normal kidney
+FAINT_GENES = 0.1  # among abundant genes alone even the lowest rank is high, and pure tumour seems diluted
 PROGRAMMES = 12  # the main ways in which other tissues differ, such as inflammation, stroma and pipeline
 SHARES = np.arange(101) / 100
 
@@ -45,7 +46,7 @@ class Tumour:
     strength: float  # 1 is just enough to count as tumour
     hinted: bool  # there is too much of some tumour's markers to rule it out
     resembles: str
-    share: float  # of the RNA, roughly: 0 if none was found, and NaN if normal kidney was not found either
+    share: float  # of the RNA, roughly: 0 if none was found, and NaN if it cannot be told
     limit: float  # the smallest share that this file would usually show
 
     @property
@@ -93,6 +94,7 @@ class TumourTest:
         """For the given rows of the tissue table."""
         normal, gaps, programmes = (part[genes] for part in _amounts())
         self._normal, self._kidney = normal, _kidney_genes(gaps)
+        self._shows_share = len(self._kidney) >= FEWEST_MARKERS and np.mean(normal < 0) >= FAINT_GENES
         usual = np.linalg.qr(np.column_stack([np.vander(normal, 4), programmes]))[0].T
         markers = _markers(gaps).T
         weights = markers - markers @ usual.T @ usual
@@ -127,12 +129,13 @@ class TumourTest:
         best = int((strengths if found else strengths / HINTS).argmax())
         tumour = float(np.interp(excess[best], expected[best], SHARES))
         kidney = 2 ** np.mean(log2[self._kidney] - self._normal[self._kidney]) / KIDNEY_IN_NORMAL
+        share = tumour / (tumour + kidney) if self._shows_share else np.nan
         absent = 0.0 if kidney > LEAST_KIDNEY else np.nan
         return Tumour(
             strength=float(strengths.max()),
             hinted=bool((strengths >= HINTS).any()),
             resembles=TUMOURS[best],
-            share=float(tumour / (tumour + kidney)) if found else absent,
+            share=float(share) if found else absent,
             limit=float(SHARES[shown].min(initial=1)),
         )
 

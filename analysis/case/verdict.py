@@ -147,7 +147,7 @@ def decide(reference: Reference, found: Findings) -> Verdict:
 
 
 def rough_share(tumour: Tumour) -> str:
-    return f"roughly {max(round(tumour.share, 1), 0.05):.0%}"
+    return "some" if np.isnan(tumour.share) else f"roughly {max(round(tumour.share, 1), 0.05):.0%}"
 
 
 def _unsettled_by_tumour_test(reference: Reference, found: Findings, call: str) -> Verdict | None:
