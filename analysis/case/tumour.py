@@ -23,7 +23,9 @@ LIMIT_FOR_HIGH = 0.15  # so that the sought share shows even in a tumour with we
 FEWEST_TEST_GENES = 200
 FEWEST_MARKERS = 5
 KIDNEY_GAP = 5  # log2: a gene this far above all three tumours measures the normal kidney
-FAINT_GENES = 0.1  # among abundant genes alone even the lowest rank is high, and pure tumour seems diluted
+# The share of genes that normal kidney barely expresses. A list cut to its abundant genes keeps only the
+# markers that happen to be high, and its lowest rank is high too: kidney seems tumour, and tumour diluted.
+FAINT_FOR_TEST, FAINT_FOR_SHARE = 0.03, 0.1
 PROGRAMMES = 12  # the main ways in which other tissues differ, such as inflammation, stroma and pipeline
 SHARES = np.arange(101) / 100
 
@@ -94,7 +96,7 @@ class TumourTest:
         """For the given rows of the tissue table."""
         normal, gaps, programmes = (part[genes] for part in _amounts())
         self._normal, self._kidney = normal, _kidney_genes(gaps)
-        self._shows_share = len(self._kidney) >= FEWEST_MARKERS and np.mean(normal < 0) >= FAINT_GENES
+        self._shows_share = len(self._kidney) >= FEWEST_MARKERS and np.mean(normal < 0) >= FAINT_FOR_SHARE
         usual = np.linalg.qr(np.column_stack([np.vander(normal, 4), programmes]))[0].T
         markers = _markers(gaps).T
         weights = markers - markers @ usual.T @ usual
@@ -141,7 +143,9 @@ class TumourTest:
 
 
 def tumour_test(genes: Integers) -> TumourTest | None:
-    """None for a panel, or for genes among which some tumour or normal kidney has too few markers."""
-    gaps = _amounts()[1][genes]
+    """None for a panel, for abundant genes alone, or if some tumour or normal kidney has too few markers."""
+    normal, gaps = (part[genes] for part in _amounts()[:2])
+    if len(genes) < FEWEST_TEST_GENES or np.mean(normal < 0) < FAINT_FOR_TEST:
+        return None
     enough = (_markers(gaps) > 0).sum(axis=0).min() >= FEWEST_MARKERS and len(_kidney_genes(gaps)) > 0
-    return TumourTest(genes) if enough and len(genes) >= FEWEST_TEST_GENES else None
+    return TumourTest(genes) if enough else None

@@ -31,11 +31,15 @@ def test_the_share_rises_with_the_tumour_and_its_kind_is_named(name):
     assert 0 < some[0].share < some[1].share < some[2].share <= 1
 
 
-def test_a_list_of_abundant_genes_finds_a_tumour_but_gives_no_share():
-    table = mixed("ccRCC", [0.5, 1])
-    pure = findings_of(table.nlargest(2500, "0.5"))[1]
+def test_a_list_cut_to_its_abundant_genes_gives_no_share_and_then_no_test(reference):
+    table = mixed("ccRCC", [0, 0.5, 1])
+    pure = findings_of(table.nlargest(4300, "0.5"))[2]
     assert pure.found
     assert np.isnan(pure.share)
+
+    (kidney,) = cases_of(reference, table.nlargest(2000, "0")[["0"]])
+    assert (kidney.verdict.call, kidney.verdict.confidence) == ("normal", "low")
+    assert "cannot show a tumour" in kidney.verdict.text
 
 
 def test_with_its_genes_shuffled_a_tumour_is_not_found():
