@@ -17,7 +17,7 @@ from renalmap.analysis.reading.choices import choices_by_file
 from renalmap.analysis.settings import Correction, Selection, Settings, as_user_error
 from renalmap.analysis.work import Work
 from renalmap.library.gathering import gather_inputs
-from renalmap.library.keywords import read_keywords, takes_options
+from renalmap.library.keywords import at_hand, read_keywords, takes_options
 from renalmap.library.options import OPTIONS
 from renalmap.library.record import read_run_record
 from renalmap.library.result import Result
@@ -126,7 +126,7 @@ def export(
 
     with as_user_error():
         selection = Selection(correction=correction, reference_study=reference_study)
-    inputs = Inputs(_at_hand(cohort))
+    inputs = Inputs(at_hand(cohort))
     with library_work() as work:
         return Result("export", outputs(inputs, selection, work, corrected=corrected), inputs)
 
@@ -231,7 +231,7 @@ def reference(
 
     if save is not None:
         references.check_reference_name(save, overwrite=overwrite)
-    cohort = _at_hand(cohort)
+    cohort = at_hand(cohort)
     settings, held, computing = read_keywords("reference", ReferenceSettings, options, cohort)
     inputs = gather_inputs(cohort, settings, held, allow_files=True)
     with library_work(**computing) as work:
@@ -291,23 +291,13 @@ def _run(
     save: str | None = None,
     overwrite: bool = False,
 ) -> Result:
-    home = None if cohort is None else _at_hand(cohort)
+    home = None if cohort is None else at_hand(cohort)
     options, held, computing = read_keywords(command, OPTIONS[command], keywords, home)
     with library_work(**computing) as work:
         result = run_analysis(command, home, options, work, held)
         if save is not None:
             save_signatures(result, save, overwrite=overwrite)
     return result
-
-
-def _at_hand(cohort: Cohort | str) -> Cohort:
-    if isinstance(cohort, str):
-        return cohorts.load_cohort(cohort, keep_demo=False)
-    if not isinstance(cohort, Cohort):
-        raise TypeError(
-            f"Expected a cohort or a stored one's name, not {type(cohort).__name__}. See renalmap.cohort."
-        )
-    return cohort.as_edited()
 
 
 def _sources(values: Values, layer: str | None) -> builtins.list[Path | pd.DataFrame]:

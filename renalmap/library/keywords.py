@@ -108,6 +108,16 @@ def read_keywords(
         return model.of(**given), held, computing
 
 
+def at_hand(cohort: Cohort | str) -> Cohort:
+    if isinstance(cohort, str):
+        return load_cohort(cohort, keep_demo=False)
+    if not isinstance(cohort, Cohort):
+        raise TypeError(
+            f"Expected a cohort or a stored one's name, not {type(cohort).__name__}. See renalmap.cohort."
+        )
+    return cohort.as_edited()
+
+
 def _signature(genes: Result | Iterable[str]) -> Signature:
     if not isinstance(genes, Result):
         return Signature(name="your list", genes=_symbols(genes))
@@ -133,8 +143,7 @@ def _symbols(genes: Iterable[str]) -> tuple[str, ...]:
 def _told_apart(home: Cohort | None, others: Iterable[Cohort | str]) -> list[Cohort]:
     """Results know a cohort by its name, and those in memory may all have the default one."""
     named, found = {home.name: home} if home else {}, []
-    for given in others:
-        other = load_cohort(given, keep_demo=False) if isinstance(given, str) else given.as_edited()
+    for other in map(at_hand, others):
         names = (other.name + f"-{number}" * (number > 1) for number in range(1, len(named) + 2))
         name = next(name for name in names if named.get(name, other).fingerprint == other.fingerprint)
         found.append(named.setdefault(name, replace(other, name=name)))
