@@ -272,12 +272,14 @@ def quality_checks(case: Case) -> list[Check]:
 def _tumour_checks(case: Case) -> list[Check]:
     """A file that cannot show a little tumour fails only where that is the question."""
     tumour, called_normal = case.tumour, case.verdict.call == case.reference.normal
-    if tumour is None or (np.isnan(tumour.share) and not tumour.found and not called_normal):
+    if tumour is None:
         return [Check("Tumour", "this file cannot show it", False)] if called_normal else []
     limit = f"detectable from {tumour.limit:.0%}"
     if tumour.found:
         hidden = bool(case.findings and case.findings.hidden_tumour)
         return [Check("Tumour", f"{rough_share(tumour)} found ({limit})", not hidden)]
+    if np.isnan(tumour.share) and not called_normal:
+        return []  # it may be a tumour of a kind that the test does not know
     finding = "perhaps a trace" if tumour.hinted else "none found"
     return [Check("Tumour", f"{finding} ({limit})", called_normal and tumour.ruled_out)]
 

@@ -49,7 +49,8 @@ class Sample:
     def undetected(self) -> Mask:
         """No higher than the background, or at the floor: zero, or a lowest value that several genes share."""
         lowest = np.fmin.reduce(self.values)
-        at_floor = (self.values == lowest) & (lowest == 0 or (self.values == lowest).sum() > 1)
+        at_lowest = self.values == lowest
+        at_floor = at_lowest & (lowest == 0 or at_lowest.sum() > 1)
         return at_floor | (self.values <= self.background)
 
     @property
