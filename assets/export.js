@@ -26,7 +26,7 @@
   async function save(format) {
     const drawn = { svg: async () => toBase64(await draw("svg")), png: () => draw("png") }[format];
     const wanted = { token: printed.token, options: printed.options, format, drawn: await drawn?.() };
-    await app.downloadFromServer(wanted, text("export-title"));
+    await app.downloadFromServer(wanted);
   }
 
   function copy(what) {

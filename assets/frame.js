@@ -24,17 +24,16 @@
     app.showNotice({ message: `Copied the ${what}.` });
   };
 
-  app.save = (blob, title, format) => {
-    const name = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
+  app.save = (blob, name) => {
     const href = URL.createObjectURL(blob);
-    Object.assign(document.createElement("a"), { href, download: `${name}.${format}` }).click();
+    Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   };
 
-  app.downloadFromServer = async (wanted, title) => {
+  app.downloadFromServer = async (wanted) => {
     const headers = { "Content-Type": "application/json" };
     const response = await fetch("/export", { method: "POST", headers, body: JSON.stringify(wanted) });
-    if (response.ok) app.save(await response.blob(), title, wanted.format);
+    if (response.ok) app.save(await response.blob(), decodeURIComponent(response.headers.get("File-Name")));
     else app.showNotice({ message: await response.text(), isProblem: true });
   };
 

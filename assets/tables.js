@@ -50,6 +50,6 @@
     if (!token || app.isStale(target)) return;
     const rows = [];
     dash_ag_grid.getApi(grid).forEachNodeAfterFilterAndSort((node) => rows.push(Number(node.id)));
-    app.downloadFromServer({ token, format, rows }, target.parentElement.querySelector("h2").textContent);
+    app.downloadFromServer({ token, format, rows });
   });
 })(window.renalmap);

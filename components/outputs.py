@@ -112,6 +112,7 @@ class Outputs(Generic[Result]):
     summary: Mapping[str, Any] = field(default_factory=dict)  # becomes summary.json
     files: Mapping[str, Callable[[], Iterable[bytes]]] = field(default_factory=dict)  # any others
     signatures: Mapping[str, Callable[[], Signature]] = field(default_factory=dict)  # by their name's suffix
+    contrast: Sequence[str] = ()  # the groups compared, or the one described; downloads are named for it
 
     def figure(self, key: str) -> Chart | str | None:
         return self.figures[key]() if key in self.figures else None

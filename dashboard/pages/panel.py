@@ -14,8 +14,9 @@ from renalmap.components.page import button, heading, panel, settings_bar
 from renalmap.components.panel.design import gene_table
 from renalmap.components.signature.funnel import chip_row
 from renalmap.components.theme import colours_of_classes
+from renalmap.dashboard.web.exports import Origin
 from renalmap.dashboard.web.jobs import current_jobs
-from renalmap.dashboard.web.query import asked_for, notify
+from renalmap.dashboard.web.query import asked_for, cohort_name, notify
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses.case import open_reference
 from renalmap.library.analyses.panel import PANEL, WORKBOOK, build_panel
@@ -101,8 +102,9 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def download(_clicks: int, typed: str | None, query: Query) -> dict[str, Any]:
-        built = _built((typed or "").strip() or "panel", query)
-        return dcc.send_bytes(b"".join(built._outputs.files[WORKBOOK]()), WORKBOOK)
+        name = (typed or "").strip() or "panel"
+        workbook = b"".join(_built(name, query)._outputs.files[WORKBOOK]())
+        return dcc.send_bytes(workbook, Origin(cohort_name(query)).file_name(f"{name} calculator", "xlsx"))
 
 
 def _built(name: str, query: Query) -> Result:

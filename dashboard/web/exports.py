@@ -1,12 +1,16 @@
 """Downloads of what a card shows, and the dialog that exports a figure at journal size."""
 
 import base64
+import re
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, dcc, html
 from flask import Flask, Response, request
 
+from renalmap import __version__
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
 from renalmap.components.printing import for_print, named_points
@@ -15,11 +19,28 @@ from renalmap.library.command_line import flags
 from renalmap.library.images import finish, render_images
 from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
-_on_show: HeldInMemory[Chart | Table] = HeldInMemory(
+LONGEST_NAME_PART = 60  # bytes; three of them must fit any disk's limit
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a download is named for, and records."""
+
+    cohort: str = ""
+    contrast: str = ""
+    settings: str = ""  # those that differ from the defaults
+
+    def file_name(self, title: str, format: str) -> str:
+        parts = self.cohort, "" if title.startswith(self.contrast) else self.contrast, title
+        short = " ".join(part.encode()[:LONGEST_NAME_PART].decode(errors="ignore") for part in parts)
+        return "-".join(re.findall(r"[\w+]+", short.lower())) + f".{format}"
+
+
+_on_show: HeldInMemory[tuple[Chart | Table, Origin]] = HeldInMemory(
     "This result is no longer held in memory. Reload the page, then export it.",
     capacity=30_000_000,
     minutes=12 * 60,
-    size=lambda content: min(3 * content.data.size, 5_000_000) + 20_000,
+    size=lambda held: min(3 * held[0].data.size, 5_000_000) + 20_000,
 )
 
 MOST_HIGHLIGHTED_LABELS = 12
@@ -30,12 +51,12 @@ WIDTHS = {
 }
 
 
-def offer_for_export(content: Chart | Table) -> str:
-    return _on_show.put(content)
+def offer_for_export(content: Chart | Table, origin: Origin) -> str:
+    return _on_show.put((content, origin))
 
 
 def _offered_chart(token: str) -> Chart:
-    chart = _on_show.get(token)
+    chart, _ = _on_show.get(token)
     assert isinstance(chart, Chart)
     return chart
 
@@ -43,14 +64,21 @@ def _offered_chart(token: str) -> Chart:
 def _register_route(server: Flask) -> None:
     @server.post("/export")
     def export() -> Response:
-        return Response(_file(**request.get_json()), mimetype="application/octet-stream")
+        wanted = request.get_json()
+        content, origin = _on_show.get(wanted.pop("token"))
+        named = {"File-Name": quote(origin.file_name(content.title, wanted["format"]))}
+        return Response(_file(content, origin, **wanted), headers=named, mimetype="application/octet-stream")
 
 
 def _file(
-    token: str, format: str, rows: list[int] | None = None, options: Any = None, drawn: str = ""
+    content: Chart | Table,
+    origin: Origin,
+    format: str,
+    rows: list[int] | None = None,
+    options: Any = None,
+    drawn: str = "",
 ) -> bytes:
     """The browser draws an SVG or PNG itself and sends it as `drawn`, so those need no Chrome here."""
-    content = _on_show.get(token)
     if isinstance(content, Chart) and format in ("svg", "png", "pdf"):
         printed = for_print(content, PrintOptions(**options))
         if format == "pdf":
@@ -59,7 +87,20 @@ def _file(
     data = content.shown if isinstance(content, Table) else content.data
     if rows is not None:
         data = data.iloc[rows]  # as sorted and filtered on screen
-    return xlsx_bytes(data) if format == "xlsx" else tsv_bytes(data)
+    if format == "xlsx":
+        about = {
+            "Title": content.title,
+            **{name.capitalize(): text for name, text in vars(origin).items()},
+            "Rows": f"{len(data):,} of {len(content.data):,}",
+            "Caption": content.exported_caption if isinstance(content, Chart) else content.caption,
+            "Made by": f"RenalMap {__version__}",
+        }
+        return xlsx_bytes(data, {name: text for name, text in about.items() if text})
+    # Comment lines would stop R and pandas. A figure's data may be a matrix, which has no room for text.
+    columns = {"from_cohort": origin.cohort, "from_contrast": origin.contrast}
+    if isinstance(content, Table):
+        data = data.assign(**{name: text for name, text in columns.items() if text})
+    return tsv_bytes(data)
 
 
 def layout() -> html.Div:

@@ -8,6 +8,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from renalmap.analysis.arrays import digest
+from renalmap.analysis.clinical.settings import CLASS
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import Cancelled, UserError
 from renalmap.analysis.inputs import Inputs
@@ -19,14 +20,15 @@ from renalmap.components.outputs import Chart, Outputs, Table
 from renalmap.components.page import folded, headline_figures, notes
 from renalmap.components.status import Status
 from renalmap.dashboard.failures import message_for
-from renalmap.dashboard.web.exports import offer_for_export
+from renalmap.dashboard.web.exports import Origin, offer_for_export
 from renalmap.dashboard.web.jobs import Job, Place, current_jobs, visible_progress
 from renalmap.dashboard.web.query import asked_for
-from renalmap.library.command_line import command_line
+from renalmap.library.command_line import command_line, option_words
 from renalmap.library.steps import Step, iterations_key
 
 Draw = Callable[[Outputs[Any], Inputs, Any], Mapping[str, Any]]
 HEADLINE = "headline"
+_NO_COHORT = Origin()
 
 
 def card_outputs(cards: Sequence[Card]) -> list[Output]:
@@ -34,15 +36,18 @@ def card_outputs(cards: Sequence[Card]) -> list[Output]:
 
 
 def fill_cards(
-    cards: Sequence[Card], contents: Mapping[Any, Any], *, simulated: bool, exportable: bool = True
+    cards: Sequence[Card], contents: Mapping[Any, Any], *, simulated: bool, origin: Origin | None = _NO_COHORT
 ) -> list[Any]:
-    """The values of `card_outputs(cards)`. A card that `contents` leaves out is hidden."""
+    """The values of `card_outputs(cards)`. A card that `contents` leaves out is hidden.
+
+    With no `origin`, the cards are drafts, which have no export.
+    """
     values = []
     for card in cards:
         content: Any = contents.get(card)
         if isinstance(content, Chart) and simulated:
             content = replace(content, simulated=True)
-        token = offer_for_export(content) if exportable and isinstance(content, Chart | Table) else ""
+        token = offer_for_export(content, origin) if origin and isinstance(content, Chart | Table) else ""
         values += card.fill(content, token)
     return values
 
@@ -181,11 +186,12 @@ class Section:
         options = self.settle(result, options)
         shown = self.step.shown(result, inputs, options, current_jobs().runtime.work())
         own = self.draw(shown, inputs, options)
+        origin = self._origin(shown, inputs, options) if final else None
         cards = []
         for key, card in self.cards.items():
             if final or key in (self.drafted or self.cards):
                 content = own[key] if key in own else _content(shown, key)
-                cards += fill_cards([card], {card: content}, simulated=inputs.simulated, exportable=final)
+                cards += fill_cards([card], {card: content}, simulated=inputs.simulated, origin=origin)
             else:
                 cards += [no_update] * len(card.properties)
         footer: list[Any] = [notes(shown.caveats) if self.show_caveats else None]
@@ -193,6 +199,11 @@ class Section:
             command = command_line(self.command, inputs.cohort.name, options)
             footer.append(html.Button(html.Code(command), className="command", title="Copy this command"))
         return [*cards, footer]
+
+    def _origin(self, shown: Outputs[Any], inputs: Inputs, options: Settings) -> Origin:
+        by = self.step.reads(options).flat().get("by", CLASS)
+        contrast = " vs ".join(shown.contrast) + f" by {by}" * (by != CLASS)
+        return Origin(inputs.cohort.name, contrast.strip(), option_words(options))
 
 
 def _content(shown: Outputs[Any], key: str) -> Any:

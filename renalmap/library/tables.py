@@ -1,7 +1,7 @@
 """Tables as files that are safe to open in a spreadsheet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from typing import Any
 
@@ -33,12 +33,19 @@ def expression_lines(cohort: Cohort) -> Iterator[bytes]:
         yield gene + b"\t" + numbers.replace(b",", b"\t") + b"\n"
 
 
-def xlsx_bytes(table: pd.DataFrame) -> bytes:
+def xlsx_bytes(table: pd.DataFrame, about: Mapping[str, str] | None = None) -> bytes:
+    """`about` becomes a second sheet."""
     workbook = BytesIO()
     with pd.ExcelWriter(workbook, engine="xlsxwriter") as writer:
         sheet = writer.book.add_worksheet("RenalMap")
         sheet.add_write_handler(str, _write_text)
         table.to_excel(writer, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))
+        if about:
+            notes = writer.book.add_worksheet("About")
+            notes.add_write_handler(str, _write_text)
+            notes.write_column(0, 0, about.keys(), writer.book.add_format({"bold": True, "valign": "top"}))
+            notes.write_column(0, 1, about.values(), writer.book.add_format({"text_wrap": True}))
+            notes.set_column(1, 1, 100)
     return workbook.getvalue()
 
 

@@ -278,7 +278,9 @@ def test_labels_from_a_column_called_label_can_be_restored(cli):
 @pytest.mark.parametrize("table", ["out/samples.tsv", "page.xlsx"])
 def test_the_sample_table_imports_back_with_its_edits(cli, stored, table):
     cli("export", "k", "--out", "out")
-    Path("page.xlsx").write_bytes(xlsx_bytes(samples_table(stored).shown))
+    Path("page.xlsx").write_bytes(
+        xlsx_bytes(samples_table(stored).shown, {"Title": "Samples", "Cohort": "k"})
+    )
     again = renalmap.cohort("a.csv", table)
     assert has_the_edits(again) and again.samples.equals(stored.samples)
     assert has_the_edits(renalmap.add(renalmap.cohort("a.csv", "as.csv"), samples=table))

@@ -28,6 +28,7 @@ from renalmap.components.controls import Query
 from renalmap.components.data import samples_table
 from renalmap.components.page import button
 from renalmap.components.theme import class_colours
+from renalmap.dashboard.web.exports import Origin
 from renalmap.dashboard.web.jobs import current_jobs
 from renalmap.dashboard.web.query import cohort_name, current_cohort, navigate, notify, update_query
 from renalmap.dashboard.web.section import card_outputs, fill_cards
@@ -51,7 +52,7 @@ def follow_cohort(app: Dash, cards: Sequence[Card], draw: Callable[[Cohort], Map
     @app.callback(card_outputs(cards), Input("query", "data"))
     def fill(query: Query) -> list[Any]:
         cohort = current_cohort(query)
-        return fill_cards(cards, draw(cohort), simulated=cohort.simulated)
+        return fill_cards(cards, draw(cohort), simulated=cohort.simulated, origin=Origin(cohort.name))
 
 
 def on(app: Dash, *dependencies: Input | State) -> Callable[..., Any]:

@@ -45,6 +45,7 @@ def _every_gene(result: MarkersResult, inputs: Inputs, options: MarkersOptions) 
         tables={"markers": flagged(result.table.reset_index(), result.circular)},
         figures={"volcano": partial(volcano_chart, result, inputs.cohort)},
         listings={"markers": partial(marker_listing, result)},
+        contrast=result.groups,
     )
 
 
@@ -54,6 +55,7 @@ def _one_gene(result: GeneResult, inputs: Inputs, options: MarkersOptions) -> Ou
         result.caveats,
         figures={"gene": partial(dot_chart, result, inputs.cohort), "roc": partial(roc_chart, result)},
         listings={"percentiles": partial(percentile_table, result)},
+        contrast=result.groups,
     )
 
 
@@ -67,6 +69,7 @@ def _clusters(result: HeatmapResult, inputs: Inputs, options: MarkersOptions) ->
             "clustering_agreement": None if result.circular else result.clusters.agreement,
             "clustering_is_circular": result.circular,
         },
+        contrast=result.groups,
     )
 
 

@@ -56,6 +56,7 @@ def _enrichment(
             "network": partial(network_chart, result, cohort, options.min_overlap),
         },
         listings={"pathways": partial(enrichment_table, result)},
+        contrast=result.groups,
     )
 
 
@@ -68,6 +69,7 @@ def _gene_list(
         tables={"over_representation": flagged(result.table, result.descriptive)},
         figures={"over_representation": partial(over_representation_chart, result, inputs.cohort)},
         listings={"lists": partial(over_representation_table, result)},
+        contrast=result.groups,
     )
 
 
@@ -78,6 +80,7 @@ def _both(result: SideBySideResult, inputs: Inputs, options: PathwaysOptions) ->
         {"second_groups": result.settings.second_groups},
         tables={"side_by_side": flagged(result.table.reset_index(), result.descriptive)},
         figures={"side_by_side": partial(side_by_side_chart, result)},
+        contrast=[" and ".join(" vs ".join(pair) for pair in result.contrasts)],
     )
 
 

@@ -34,6 +34,7 @@ def _traits(result: TraitsResult, inputs: Inputs, options: PortraitOptions) -> O
         headline=traits.key_figures(result, inputs.cohort),
         tables={"samples": samples.data[["sample", "study", "label"]], "associations": result.variables},
         listings={"variables": partial(traits.variables_table, result), "samples": lambda: samples},
+        contrast=[result.subject.name],
     )
 
 
@@ -46,6 +47,7 @@ def _markers(result: GroupMarkers, inputs: Inputs, options: PortraitOptions) -> 
         tables={"markers": result.table.rename(columns=DESCRIPTIVE_COLUMNS)},
         figures={"markers": draw},
         listings={"every_marker": partial(markers.markers_table, result)},
+        contrast=[result.subject.name],
     )
 
 
@@ -64,7 +66,10 @@ def _pathways(
 
     table = result.table[PATHWAY_COLUMNS] if result else pd.DataFrame(columns=PATHWAY_COLUMNS)
     return Outputs(
-        result, tables={"pathways": table.rename(columns=DESCRIPTIVE_COLUMNS)}, figures={"pathways": draw}
+        result,
+        tables={"pathways": table.rename(columns=DESCRIPTIVE_COLUMNS)},
+        figures={"pathways": draw},
+        contrast=result.groups if result else (),
     )
 
 
