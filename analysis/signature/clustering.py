@@ -20,9 +20,10 @@ from renalmap.analysis.markers.clustering import Clusters, find_clusters
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import run_contrast
 from renalmap.analysis.selection.prepare import prepare
-from renalmap.analysis.selection.subset import chose_genes
-from renalmap.analysis.signature.external import ValidationSetup, set_up_validation
-from renalmap.analysis.signature.settings import SignatureOptions
+from renalmap.analysis.selection.quality import QualityResult, run_quality
+from renalmap.analysis.selection.subset import chose_genes, included
+from renalmap.analysis.signature.external import ValidationSetup, set_up_validation, validation_cohort
+from renalmap.analysis.signature.settings import BatchSettings, SignatureOptions
 from renalmap.analysis.statistics.confounding import study_scores_as_well
 from renalmap.analysis.work import Work
 
@@ -33,6 +34,7 @@ Result = TypeVar("Result")
 class ClusterValidation:
     cohort: str
     signature: Signature
+    pair: tuple[str, ...]  # the two classes that it is for; empty unless the cohort has both
     circular: bool
     map: MapResult
     clusters: Clusters
@@ -78,6 +80,14 @@ def run_dbu_validation(inputs: Inputs, settings: SignatureOptions, work: Work) -
     return _remembered(_validate_by_dbu, set_up_validation(inputs, settings, work), work)
 
 
+def run_batch_check(inputs: Inputs, settings: BatchSettings, work: Work) -> QualityResult | None:
+    """The validation cohort on all its genes, before and after the correction that its maps get."""
+    cohort = validation_cohort(inputs)
+    if cohort.name == inputs.cohort.name or len(included(cohort).studies) < 2:
+        return None
+    return run_quality(Inputs(cohort), settings.selection, work)
+
+
 def _remembered(
     validate: Callable[[ValidationSetup, Work], Result], setup: ValidationSetup, work: Work
 ) -> Result:
@@ -101,6 +111,7 @@ def _validate_by_clustering(setup: ValidationSetup, work: Work) -> ClusterValida
     return ClusterValidation(
         setup.cohort.name,
         setup.signature,
+        setup.pair,
         bool(chose_genes(setup.cohort, setup.signature)[clusters.samples.index].any()),
         layout,
         clusters,

@@ -137,11 +137,7 @@ def score_held_out(
 ) -> tuple[pd.DataFrame, Integers]:
     """The two groups' samples × sizes from 1, NaN in a fold with no gene; and the genes that pass in each fold."""
     cohort, design = inputs.cohort, contrast.design
-    folds = work.remember(
-        ("signature folds", *contrast_key(inputs, contrast.settings), settings.folds),
-        lambda: fit_folds(inputs, contrast, settings.folds, work),
-        on_disk=False,
-    )
+    folds = remembered_folds(inputs, contrast, settings.folds, work)
     scores = np.full((len(design.columns), largest), np.nan)
     gene_counts = np.zeros(len(folds), int)
     for number, (candidates, test) in enumerate(folds):
@@ -154,6 +150,13 @@ def score_held_out(
     sizes = pd.RangeIndex(1, largest + 1, name="size")
     table = pd.DataFrame(scores, cohort.samples.index[design.columns], sizes)
     return table[design.sides != NEITHER], gene_counts
+
+
+def remembered_folds(
+    inputs: Inputs, contrast: Contrast, count: int, work: Work
+) -> list[tuple[Candidates, Integers]]:
+    key = "signature folds", *contrast_key(inputs, contrast.settings), count
+    return work.remember(key, lambda: fit_folds(inputs, contrast, count, work), on_disk=False)
 
 
 def fit_folds(

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from renalmap.analysis.consensus.settings import NestedDbu
+from renalmap.analysis.consensus.settings import DbuSettings, NestedDbu
 from renalmap.analysis.markers.settings import ContrastSettings
-from renalmap.analysis.settings import External, Folds, Settings, Tracks
+from renalmap.analysis.settings import External, Folds, Selection, Settings, Tracks
 
 LARGEST_SIGNATURE = 200
 
@@ -52,6 +52,18 @@ class ValidationSettings(Settings):
         title="Genes to validate",
         description="The funnel's, or the whole gene set. Auto takes a set that fits the signature size.",
     )
+
+
+class SizeSettings(Settings):
+    funnel: SignatureSettings
+    dbu: DbuSettings
+
+
+class BatchSettings(Settings):
+    """How the studies of a validation cohort are corrected."""
+
+    selection: Selection
+    external: External = ()
 
 
 class SignatureOptions(Settings):

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Dash, html
 
 from renalmap.analysis.genes.signature import Signature
+from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.settings import LARGE_COHORT
 from renalmap.analysis.signature.clustering import (
     ClusterValidation,
@@ -18,6 +19,7 @@ from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import folded, heading, headline_figures, page, panel, settings_bar
 from renalmap.components.signature.funnel import gene_chips
+from renalmap.components.signature.panels import GENE_PANELS
 from renalmap.components.signature.validation import accuracy_card
 from renalmap.dashboard.pages import panel as assay
 from renalmap.dashboard.pages.controls import (
@@ -56,6 +58,13 @@ def draw_votes(shown: Outputs[DbuValidation], *_: object) -> dict[str, Any]:
     return {"agreement": agreement, "pan_renal": shown.figure("pan_renal") or NO_PAN_RENAL}
 
 
+def draw_batches(shown: Outputs[object], inputs: Inputs, *_: object) -> dict[str, Any]:
+    name = validation_cohort(inputs).name
+    if shown.result or name == inputs.cohort.name:
+        return {}
+    return {"pca-before-by-study": f"{name} is one study, so it has no batch to correct."}
+
+
 def shown_signature(query: Query, work: Work) -> Signature:
     return signature.chosen_signature(*asked_for(SignatureOptions, query), work)
 
@@ -87,6 +96,7 @@ CLUSTERS = Section(
         "agreement": Slot("validation-key-figures"),
         "map": FigureCard("validation-map", 4),
         "heatmap": FigureCard("validation-heatmap", 8),
+        **{key: FigureCard(f"validation-{key}") for key in GENE_PANELS},
     },
     draw_clusters,
     view=("tracks",),
@@ -103,6 +113,22 @@ DBU = Section(
     "signature",
     button_above=LARGE_COHORT,
     worked_on=validation_cohort,
+)
+BY_SIZE = Section(
+    "signature-sizes",
+    signature.SIZES,
+    {"dbu_by_size": FigureCard("signature-dbu-by-size", 12, 260)},
+    button_above=LARGE_COHORT,
+)
+BATCHES = Section(
+    "validation-batches",
+    signature.BATCHES,
+    {
+        key: FigureCard(f"validation-{key}")
+        for stage in ("before", "after")
+        for key in (f"pca-{stage}-by-study", f"pca-{stage}-by-class")
+    },
+    draw_batches,
 )
 SAVER = SignatureSaver("signature", shown_signature)
 DELETER = Deleter("signature-delete", "genes", saved_signature_names, delete_signature)
@@ -133,6 +159,8 @@ def layout(query: Query) -> html.Div:
         ),
         CLUSTERS.layout(),
         DBU.layout(),
+        BATCHES.layout(),
+        BY_SIZE.layout(),
     )
 
 
@@ -166,6 +194,6 @@ def _tools(controls: Controls) -> html.Div:
 
 
 def register(app: Dash) -> None:
-    for part in (GROUPS, QUOTED, CHOICE, TABLES, CLUSTERS, DBU, SAVER, DELETER):
+    for part in (GROUPS, QUOTED, CHOICE, TABLES, CLUSTERS, BATCHES, BY_SIZE, DBU, SAVER, DELETER):
         part.register(app)
     assay.register(app)

@@ -1,8 +1,10 @@
 """A few genes that tell two groups apart, and their validation."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from renalmap.analysis.clinical.groups import relabelled
@@ -10,10 +12,12 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.selection.quality import QualityResult
 from renalmap.analysis.settings import LARGE_COHORT
 from renalmap.analysis.signature.clustering import (
     ClusterValidation,
     DbuValidation,
+    run_batch_check,
     run_cluster_validation,
     run_dbu_validation,
 )
@@ -24,11 +28,12 @@ from renalmap.analysis.signature.external import (
     validation_cohort,
 )
 from renalmap.analysis.signature.selection import SignatureResult, keepable_signature, run_signature
-from renalmap.analysis.signature.settings import SignatureOptions
+from renalmap.analysis.signature.settings import BatchSettings, SignatureOptions, SizeSettings
+from renalmap.analysis.signature.sizes import SizesResult, run_sizes
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.colouring import Colouring, tracks
-from renalmap.components.outputs import Outputs, figure_lines, flagged, joined
+from renalmap.components.outputs import Outputs, drawn, figure_lines, flagged, joined
 from renalmap.components.signature.funnel import (
     accuracy_chart,
     cogs_table,
@@ -36,6 +41,7 @@ from renalmap.components.signature.funnel import (
     key_figures,
     signature_table,
 )
+from renalmap.components.signature.panels import batch_charts, expression_table, gene_panels, sizes_chart
 from renalmap.components.signature.validation import (
     accuracy_figure,
     accuracy_sentence,
@@ -130,7 +136,7 @@ def _clusters(
         result.caveats,
         further=agreement,
         lines=[f"The paper's clustering in {result.cohort}:", *figure_lines(agreement)],
-        figures=cluster_charts(result, cohort, _tracks(inputs, options)),
+        figures={**cluster_charts(result, cohort, _tracks(inputs, options)), **gene_panels(result, cohort)},
     )
 
 
@@ -145,10 +151,48 @@ def _votes(result: DbuValidation, inputs: Inputs, options: SignatureOptions) -> 
     )
 
 
+def _sizes(
+    result: SizesResult | str, inputs: Inputs, options: SignatureOptions
+) -> Outputs[SizesResult | str]:
+    if isinstance(result, str):
+        return Outputs(result, figures=drawn({"dbu_by_size": result}))
+    return Outputs(
+        result,
+        tables={"dbu_by_size": result.curve.reset_index()},
+        figures={"dbu_by_size": partial(sizes_chart, result, inputs.cohort)},
+    )
+
+
+def _batches(
+    result: QualityResult | None, inputs: Inputs, options: SignatureOptions
+) -> Outputs[QualityResult | None]:
+    if result is None:
+        return Outputs(None)
+    table = result.samples.copy()
+    for stage, projections in {"before": result.before, "after": result.after}.items():
+        table[[f"pc1_{stage}", f"pc2_{stage}"]] = projections["PCA"].points if projections else np.nan
+    return Outputs(
+        result,
+        tables={"validation_pca": table.reset_index()},
+        figures=batch_charts(result, validation_cohort(inputs)),
+    )
+
+
+def _size_settings(options: SignatureOptions) -> SizeSettings:
+    return SizeSettings.of(funnel=options.validation.funnel, dbu=options.dbu.settings.uncut)
+
+
+def _batch_settings(options: SignatureOptions) -> BatchSettings:
+    correction = options.dbu.settings.umap.selection.correction
+    return BatchSettings.of(correction=correction, validate=options.validation.external)
+
+
 ACCURACY = Step(SignatureOptions, run_accuracy, lambda options: options.validation, _accuracy)
 FUNNEL = Step(SignatureOptions, run_signature, lambda options: options.validation.funnel, _funnel)
 CLUSTERS = Step(SignatureOptions, run_cluster_validation, lambda options: options, _clusters)
 VOTES = Step(SignatureOptions, run_dbu_validation, lambda options: options, _votes)
+SIZES = Step(SignatureOptions, run_sizes, _size_settings, _sizes)
+BATCHES = Step(SignatureOptions, run_batch_check, _batch_settings, _batches)
 
 
 def outputs(inputs: Inputs, options: SignatureOptions, work: Work) -> Outputs[None]:
@@ -161,11 +205,12 @@ def outputs(inputs: Inputs, options: SignatureOptions, work: Work) -> Outputs[No
         for name, cohort in ({inputs.cohort.name: inputs.cohort} | named).items()
     ]
     done = [part for part in clustered if part.summary]
-    whole = joined(quoted, own, *clustered)
+    whole = joined(quoted, own, _scored_sizes(inputs, options, work), *clustered)
     if not whole.tables:
         raise UserError(" ".join(whole.caveats))
     stacked = {
-        name: pd.concat([part.tables[name] for part in done]) for name in (done[0].tables if done else ())
+        name: pd.concat([part.tables[name] for part in done if name in part.tables])
+        for name in joined(*done).tables
     }
     summary = {**quoted.summary, **own.summary, "validation": [part.summary for part in done]}
     signatures = {"": partial(chosen_signature, inputs, options, work)}
@@ -193,25 +238,42 @@ def _chosen_genes(inputs: Inputs, options: SignatureOptions, work: Work) -> Outp
     return replace(shown, caveats=[*filter(None, [why_empty]), *shown.caveats])
 
 
+def _scored_sizes(inputs: Inputs, options: SignatureOptions, work: Work) -> Outputs[object]:
+    with suppress(UserError):  # the funnel's own part has said why
+        if _is_mapped(inputs, inputs.cohort):
+            return SIZES(inputs, options, work)
+    return Outputs(None)
+
+
+def _is_mapped(inputs: Inputs, cohort: Cohort) -> bool:
+    return len(cohort.samples) <= LARGE_COHORT or any(other.name == cohort.name for other in inputs.external)
+
+
 def _clustering(
     inputs: Inputs, cohort: Cohort, options: SignatureOptions, work: Work, *, required: bool
 ) -> Outputs[None]:
-    if len(cohort.samples) > LARGE_COHORT and all(other.name != cohort.name for other in inputs.external):
+    if not _is_mapped(inputs, cohort):
         return Outputs(
             None, lines=[Advice(f"To map and cluster {cohort.name} too, validate on it.", "--validate")]
         )
     there = replace(inputs, external=(cohort,))
     try:
         clusters, votes = CLUSTERS(there, options, work), VOTES(there, options, work)
+        batches = BATCHES(there, options, work)
     except UserError as obstacle:
         if required:
             raise
         return Outputs(None, [f"{cohort.name} was not clustered. {obstacle}"])
-    both, clustered, voted = joined(clusters, votes), clusters.result, votes.result
+    both, clustered, voted = joined(clusters, votes, batches), clusters.result, votes.result
     samples = clustered.map.samples.join(
         [clustered.clusters.samples["cluster"], voted.dbu.calls[["group", "vote"]]]
     )
-    tables = {"validation_samples": samples.reset_index(), "validation_genes": clustered.genes.reset_index()}
+    tables = {
+        "validation_samples": samples.reset_index(),
+        "validation_genes": clustered.genes.reset_index(),
+        "validation_expression": expression_table(clustered).reset_index(),
+        **batches.tables,
+    }
     for table in tables.values():
         table.insert(0, "cohort", cohort.name)
     pan = voted.pan_renal
