@@ -1,8 +1,11 @@
 """The ways in which an analysis ends early on purpose, and advice that suits wherever it is shown."""
 
+import errno
 import re
 from concurrent.futures import BrokenExecutor
 from typing import Self
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Advice(str):
@@ -47,6 +50,20 @@ class UserError(Exception):
     @property
     def without_choices(self) -> str:
         return f"{self.message} {self.advice.instead}".strip()
+
+
+class DiskError(UserError, OSError):
+    """A disk is full, or a file or folder may not be used."""
+
+    @classmethod
+    def of(cls, error: OSError, path: object) -> Self:
+        if error.errno not in NO_ROOM:
+            return cls(f"Cannot use {path}: {error.strerror or error}.")
+        where = f", so {path} could not be written" if path else ""
+        return cls(
+            f"The disk is full{where}. What was stored is unchanged.",
+            Advice("Free some space and try again.", "renalmap delete can help"),
+        )
 
 
 class ClusterLost(BrokenExecutor):

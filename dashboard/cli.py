@@ -19,6 +19,7 @@ COMMANDS = {
     "search": ("search:search", "Find studies in GEO and ArrayExpress, to merge into a cohort."),
     "download": ("download:download", "Make a cohort from GEO or ArrayExpress, or fetch a paper's by name."),
     "list": ("cohorts:list_", "Show the stored cohorts, signatures and references."),
+    "delete": ("cohorts:delete", "Delete something stored, or empty the cache, to free space."),
     "export": ("cohorts:export", "Write a cohort as plain tables."),
     "check": (
         "analyses:check",

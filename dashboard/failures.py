@@ -1,13 +1,12 @@
 """Turn an exception into a sentence that says what to do next."""
 
-import errno
 import logging
 import traceback
 from concurrent.futures import BrokenExecutor
 
 from pydantic import ValidationError
 
-from renalmap.analysis.errors import ClusterLost, UserError
+from renalmap.analysis.errors import NO_ROOM, ClusterLost, DiskError, UserError
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +24,8 @@ def explain(error: BaseException) -> str | None:
             return "A worker process stopped, perhaps for lack of memory. Nothing was lost: run it again."
         case MemoryError():
             return "The computer ran out of memory. Close other programs, or choose fewer samples."
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
-            return "The disk is full. Stored cohorts are unchanged. Free some space and try again."
-        case OSError() if error.filename:
-            return f"Cannot use {error.filename}: {error.strerror}."
+        case OSError() if error.filename or error.errno in NO_ROOM:
+            return str(DiskError.of(error, error.filename))
     return None
 
 

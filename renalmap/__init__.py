@@ -15,7 +15,7 @@ if not _Path(__path__[0], "analysis").is_dir():
     __path__.append(str(_Path(__path__[0]).parent))
 
 _FUNCTIONS = (
-    *("cohort", "add", "merge", "load", "save", "search", "download", "list", "export"),
+    *("cohort", "add", "merge", "load", "save", "search", "download", "list", "delete", "export"),
     *("check", "umap", "grid", "dbu", "portrait", "sample", "markers"),
     *(
         "signature",

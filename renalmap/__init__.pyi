@@ -9,6 +9,7 @@ from renalmap.dashboard.commands.serve import serve as serve
 from renalmap.library.api import add as add
 from renalmap.library.api import classify as classify
 from renalmap.library.api import cohort as cohort
+from renalmap.library.api import delete as delete
 from renalmap.library.api import download as download
 from renalmap.library.api import export as export
 from renalmap.library.api import list as list

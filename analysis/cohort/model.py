@@ -179,6 +179,8 @@ class Cohort:
 
     def with_annotations(self, annotations: dict[str, Any]) -> Self:
         names = pd.Index(annotations["samples"]["names"], name="sample")
+        if not annotations["samples"]["columns"].keys() >= set(SAMPLE_COLUMNS):
+            raise KeyError(SAMPLE_COLUMNS)
         return replace(
             self,
             samples=pd.DataFrame(annotations["samples"]["columns"], index=names, dtype=str),

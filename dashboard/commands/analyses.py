@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import listing
-from renalmap.components.print_options import Output
+from renalmap.components.print_options import Output, PrintOptions
 from renalmap.dashboard.commands.terminal import (
     FLAT,
     CohortName,
@@ -100,17 +100,22 @@ def _run(
 def rerun(run_json: Path, /, *, output: Files, computing: Computing = Computing()) -> None:
     """Repeat a run with the labels, exclusions, lassos and signatures that it had, and compare the tables.
 
+    The status is 1 if any differs.
     With --figures, the size and labels are those of the original run unless you give others.
 
     Args:
         run_json: A run.json, or the folder that holds it.
     """
-    from renalmap.library.record import FILE_NAME, read_run_record
+    from renalmap.library.record import FILE_NAME, read_run_record, unless_incomplete
     from renalmap.library.running import repeat
 
     record, path = read_run_record(run_json)
     if path.resolve() == (output.out / FILE_NAME).resolve():
         raise UserError("That would overwrite the original run. Give --out another folder.")
+    with unless_incomplete(path):
+        sizes = PrintOptions(**record.get("figures", {})).model_dump(exclude_unset=True)
     with terminal_work(computing) as work:
         result = repeat(record, path, work)
-    deliver(result, Output(**record.get("figures", {}) | given(output)))
+    deliver(result, Output(**sizes | given(output)))
+    if result.changed_tables:
+        raise UserError(f"The run did not repeat exactly: compare {listing(result.changed_tables)}.")

@@ -1,6 +1,5 @@
 """`renalmap reference`, `renalmap panel` and `renalmap classify`"""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,8 +23,6 @@ from renalmap.dashboard.commands.terminal import (
 from renalmap.library.store.references import BUILT_IN, SUFFIX, check_reference_name, save_reference
 
 if TYPE_CHECKING:
-    from renalmap.library.result import Result
-
     ReferenceFlags = BaseModel
     PanelFlags = BaseModel
 else:
@@ -36,7 +33,9 @@ Overwrite = Annotated[bool, Parameter(help="Replace a reference of the same name
 
 
 class Copies(Files):
-    out: Path = Field(Path("reference"), description="Also write the file and its held-out calls here.")
+    out: Path = Field(
+        Path("reference"), description="Also write the file, its held-out calls and run.json here."
+    )
 
 
 def reference(
@@ -50,11 +49,7 @@ def reference(
     computing: Computing = Computing(),
 ) -> None:
     """Freeze a labelled cohort into one file, to classify new samples against or to give to a colleague."""
-    from renalmap.library.analyses.case import build_reference
-
-    _freeze(
-        build_reference, name, cohort, ReferenceSettings.of(**given(options)), overwrite, output, computing
-    )
+    _freeze("reference", name, cohort, ReferenceSettings.of(**given(options)), overwrite, output, computing)
 
 
 class PanelFiles(Files):
@@ -76,13 +71,11 @@ def panel(
     It is stored as a reference, for classify. Writes panel.tsv, rule.tsv, calculator.xlsx, whose formulas make
     the same calls, and held-out accuracy by size and by tumour share.
     """
-    from renalmap.library.analyses.panel import build_panel
-
-    _freeze(build_panel, name, cohort, PanelSettings.of(**given(options)), overwrite, output, computing)
+    _freeze("panel", name, cohort, PanelSettings.of(**given(options)), overwrite, output, computing)
 
 
 def _freeze(
-    build: Callable[..., "Result"],
+    command: str,
     name: str,
     cohort: str,
     settings: Settings,
@@ -92,10 +85,11 @@ def _freeze(
 ) -> None:
     from renalmap.library.analyses.case import open_reference
     from renalmap.library.gathering import gather_inputs
+    from renalmap.library.running import freeze
 
     check_reference_name(name, overwrite=overwrite)
     with terminal_work(computing) as work:
-        result = build(name, gather_inputs(cohort, settings, allow_files=True), settings, work)
+        result = freeze(command, name, gather_inputs(cohort, settings, allow_files=True), settings, work)
     path = save_reference(open_reference(result), overwrite=overwrite)
     deliver(result, output)
     say([f"It is the file {path}"])

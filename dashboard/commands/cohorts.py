@@ -10,7 +10,7 @@ from renalmap.analysis.settings import Correction, Selection
 from renalmap.analysis.work import Work
 from renalmap.components.print_options import Output
 from renalmap.dashboard.commands.terminal import CohortName, deliver, say, terminal_work
-from renalmap.library.store.inventory import everything_stored
+from renalmap.library.store.inventory import Kind, delete_stored, everything_stored
 
 if TYPE_CHECKING:
     from renalmap.analysis.cohort.model import Cohort
@@ -131,12 +131,25 @@ def store(cohort: "Cohort", *, overwrite: bool) -> None:
 
 
 def list_() -> None:
-    """Show the stored cohorts, signatures and references, and the remembered platforms."""
+    """Show the stored cohorts, signatures, references and collections of gene sets, and the remembered platforms."""
     stored = everything_stored()
-    width = max(len(name) for _, name, contents in stored if contents)
-    for shown in dict.fromkeys(kind for kind, _, _ in stored):
-        rows = (f"{name:<{width}}  {contents}".rstrip() for kind, name, contents in stored if kind == shown)
-        print(f"{shown.capitalize()}s", *rows, sep="\n  ")
+    width = max(len(each.name) for each in stored if each.contents)
+    for kind in dict.fromkeys(each.kind for each in stored):
+        rows = (f"{each.name:<{width}}  {each.contents}".rstrip() for each in stored if each.kind == kind)
+        print(f"{kind.capitalize()}s", *rows, sep="\n  ")
+
+
+def delete(
+    *names: str, kind: Kind | None = None, cache: Annotated[bool, Parameter(negative=())] = False
+) -> None:
+    """Delete stored things for good, with every edit to them. Your own files stay.
+
+    Args:
+        names: As `renalmap list` shows them. Deleting the demo resets it.
+        kind: Which to delete, if several have the name.
+        cache: Empty the cache of results and downloaded files.
+    """
+    say(delete_stored(names, kind, cache=cache))
 
 
 def export(

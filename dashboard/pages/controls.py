@@ -27,7 +27,7 @@ from renalmap.components.controls import Controls, Query
 from renalmap.components.pathways.tables import plain_name
 from renalmap.dashboard.web.jobs import current_jobs
 from renalmap.dashboard.web.query import asked_for, current_cohort, navigate, notify, update_query
-from renalmap.library.store.gene_sets import gene_set_names, load_gene_sets
+from renalmap.library.store.gene_sets import load_gene_sets
 from renalmap.library.store.signatures import save_signature, signature_names
 
 GENE_COUNTS = (5, 10, 15, 20, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, "all")
@@ -67,8 +67,10 @@ def computing_controls(controls: Controls, cohort: Cohort) -> list[Any]:
 
 def score_options(query: Query) -> dict[str, str]:
     """Every signature, and the sets of the collection that was last chosen."""
-    asked = str(query.get("gene_sets"))
-    sets = load_gene_sets(asked if asked in gene_set_names() else "hallmark")
+    try:
+        sets = load_gene_sets(str(query.get("gene_sets", "hallmark")))
+    except UserError:  # the page's results say what is wrong
+        sets = load_gene_sets("hallmark")
     return {name: f"Score: {plain_name(name)}" for name in [*signature_names(), *sets]}
 
 

@@ -2,7 +2,7 @@
 
 import builtins
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -23,7 +23,7 @@ from renalmap.library.keywords import at_hand, read_keywords, takes_options
 from renalmap.library.options import OPTIONS
 from renalmap.library.record import read_run_record
 from renalmap.library.result import Result
-from renalmap.library.running import name_group, repeat, run_analysis, save_signatures
+from renalmap.library.running import FROZEN, freeze, name_group, repeat, run_analysis, save_signatures
 from renalmap.library.runtime import library_work
 from renalmap.library.store import cohorts, inventory, references
 
@@ -195,12 +195,21 @@ def download(
 
 
 def list() -> pd.DataFrame:
-    """What is stored: the `kind`, `name` and `contents` of each cohort, signature, reference and platform.
+    """What is stored: the `kind`, `name` and `contents` of each cohort, signature, reference and so on.
 
     >>> "demo" in renalmap.list()["name"].tolist()
     True
     """
-    return pd.DataFrame(inventory.everything_stored(), columns=["kind", "name", "contents"])
+    return pd.DataFrame(inventory.everything_stored()).drop(columns="path")
+
+
+def delete(*names: str, kind: inventory.Kind | None = None, cache: bool = False) -> None:
+    """Delete stored things for good. `kind` says which, if several have the name; `cache` empties the cache too.
+
+    >>> renalmap.save(renalmap.load("demo"), "spare")
+    >>> renalmap.delete("spare")
+    """
+    inventory.delete_stored(names, kind, cache=cache)
 
 
 def export(
@@ -367,9 +376,7 @@ def reference(
     >>> frozen.held_out.columns[0]
     'sample'
     """
-    from renalmap.library.analyses.case import build_reference
-
-    return _freeze("reference", build_reference, ReferenceSettings, cohort, options, save, overwrite)
+    return _freeze("reference", cohort, options, save, overwrite)
 
 
 @takes_options(PanelSettings)
@@ -382,9 +389,7 @@ def panel(
     >>> locked.panel["role"].value_counts()["marker"].item()
     6
     """
-    from renalmap.library.analyses.panel import build_panel
-
-    return _freeze("panel", build_panel, PanelSettings, cohort, options, save, overwrite)
+    return _freeze("panel", cohort, options, save, overwrite)
 
 
 def classify(
@@ -433,8 +438,6 @@ def rerun(
 
 def _freeze(
     command: str,
-    build: Callable[..., Result],
-    model: type[Settings],
     cohort: Cohort | str,
     options: Mapping[str, Any],
     save: str | None,
@@ -445,10 +448,10 @@ def _freeze(
     if save is not None:
         references.check_reference_name(save, overwrite=overwrite)
     cohort = at_hand(cohort)
-    settings, held, computing = read_keywords(command, model, options, cohort)
+    settings, held, computing = read_keywords(command, FROZEN[command], options, cohort)
     inputs = gather_inputs(cohort, settings, held, allow_files=True)
     with library_work(**computing) as work:
-        result = build(save or cohort.name, inputs, settings, work)
+        result = freeze(command, save or cohort.name, inputs, settings, work)
     if save is not None:
         references.save_reference(open_reference(result), overwrite=overwrite)
     return result

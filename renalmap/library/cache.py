@@ -2,8 +2,7 @@
 
 import dataclasses
 import logging
-import shutil
-import sqlite3
+import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -12,63 +11,61 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import diskcache
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
 from renalmap.analysis.arrays import digest
 from renalmap.library.codec import decode, encode
+from renalmap.library.store.home import made, remove_folder, replacing
 from renalmap.library.versions import algorithm_version, library_versions
 
 DISK_LIMIT = 2 * 2**30
 MEMORY_LIMIT = 2**30
+_LEAST_SIZE = 2**20  # that an entry counts for, which keeps the folder quick to list
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
-class _NoPickle(diskcache.Disk):
-    """diskcache would unpickle whatever a row holds."""
-
-    def fetch(self, mode: int, filename: str, value: Any, read: bool) -> Any:
-        if mode == diskcache.core.MODE_PICKLE:
-            raise ValueError("refused a pickled cache entry")
-        return super().fetch(mode, filename, value, read)
-
-
 class DiskCache:
-    """It only saves time, so a damaged entry or a full disk is just a miss."""
+    """A file for each result. It only saves time, so a damaged entry or a full or read-only disk is just a miss."""
 
     def __init__(self, folder: Path) -> None:
-        try:
-            self._entries = self._open(folder)
-        except sqlite3.DatabaseError:
-            shutil.rmtree(folder)
-            self._entries = self._open(folder)
-
-    @staticmethod
-    def _open(folder: Path) -> diskcache.Cache:
-        return diskcache.Cache(folder, disk=_NoPickle, size_limit=DISK_LIMIT, sqlite_secure_delete=1)
+        self._folder = folder
+        self._room = 0  # bytes that may be written before the folder is measured again
 
     def __getitem__(self, key: str) -> Any:
         try:
-            return decode(self._entries[key])
-        except KeyError:
-            raise
+            return decode((self._folder / key).read_bytes())
+        except OSError:
+            raise KeyError(key) from None
         except Exception as error:
             log.warning("A cached result was unreadable and will be computed again (%s).", error)
             raise KeyError(key) from error
 
-    def clear(self) -> None:
-        self._entries.clear()
-
     def __setitem__(self, key: str, value: object) -> None:
         packed = encode(value)
-        try:
-            self._entries[key] = packed
-        except (OSError, sqlite3.Error, diskcache.Timeout) as error:
-            log.warning("A result could not be cached (%s).", error)
+        with suppress(OSError):
+            with replacing(made(self._folder) / key, durable=False) as partial:
+                partial.write_bytes(packed)
+            self._room -= max(len(packed), _LEAST_SIZE)
+            if self._room < 0:
+                self._drop_oldest()
+
+    def clear(self) -> None:
+        remove_folder(self._folder)
+
+    def _drop_oldest(self) -> None:
+        self._room = DISK_LIMIT // 20  # other processes write too
+        paths = (Path(folder, name) for folder, _, names in os.walk(self._folder) for name in names)
+        total = self._room
+        for path, state in sorted(
+            ((path, path.stat()) for path in paths), key=lambda pair: -pair[1].st_mtime_ns
+        ):
+            total += max(state.st_size, _LEAST_SIZE)
+            if total > DISK_LIMIT:
+                path.unlink(missing_ok=True)
 
 
 class ResultCache:

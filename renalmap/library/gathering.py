@@ -1,12 +1,14 @@
 """From the names in the options, and from things in memory, to an analysis's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from renalmap.analysis.clinical.groups import column_called, means_dbu
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.settings import Settings
@@ -63,7 +65,12 @@ def _gene_set(asked: str, given: dict[str, tuple[str, ...]]) -> Signature | None
     """From the collection that was given, or else from any that is stored."""
     from renalmap.library.store.gene_sets import gene_set_names, load_gene_sets
 
-    for sets in chain([given], map(load_gene_sets, gene_set_names())):
+    def stored() -> Iterator[dict[str, tuple[str, ...]]]:
+        for collection in gene_set_names():
+            with suppress(UserError):  # a damaged one is reported when it is chosen
+                yield load_gene_sets(collection)
+
+    for sets in chain([given], stored()):
         if name := next((name for name in sets if name.casefold() == asked.strip().casefold()), ""):
             return Signature(name=name, genes=sets[name])
     return None

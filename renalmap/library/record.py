@@ -1,7 +1,8 @@
 """`run.json`: everything needed to make a run's tables again, and the migration of earlier formats."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -59,12 +60,21 @@ def read_run_record(path: Path) -> tuple[dict[str, Any], Path]:
     path = path / FILE_NAME if path.is_dir() else path
     try:
         record = json.loads(path.read_bytes())
-        is_newer, _ = record["format_version"] > FORMAT_VERSION, record["command"]
+        is_newer = record["format_version"] > FORMAT_VERSION
+        record["command"] = str(record["command"])
     except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is not a run.json written by RenalMap.") from None
+        raise UserError(f"{path} is not a run.json written by RenalMap, or it is cut short.") from None
     if is_newer:
         raise UserError(f"{path} was written by a newer RenalMap. Upgrade to rerun it.")
     return record, path
+
+
+@contextmanager
+def unless_incomplete(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise UserError(f"{path} is incomplete. Use the file as RenalMap wrote it.") from None
 
 
 def snapshot(inputs: Inputs) -> dict[str, Any]:
@@ -117,7 +127,7 @@ def _restore_cohort(saved: dict[str, Any], at_hand: Sequence[Cohort]) -> Cohort:
         stored.with_annotations(saved),
         name=saved["name"],
         studies={then: stored.studies[now] for then, now in sorted(called)},
-        colours=saved["colours"],
+        colours=dict(saved["colours"]),
     )
 
 

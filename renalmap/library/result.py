@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -18,7 +18,7 @@ from renalmap.analysis.wording import listing
 from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.print_options import DOUBLE_COLUMN, FigureFormat, Output, PrintOptions
 from renalmap.library import record
-from renalmap.library.store.home import replacing
+from renalmap.library.store.home import write_files
 from renalmap.library.tables import tsv_bytes, xlsx_bytes
 
 if TYPE_CHECKING:
@@ -47,16 +47,16 @@ class Result:
         requested: Mapping[str, Any] | None = None,
         origin: Mapping[str, Any] | None = None,
     ) -> None:
-        """With `requested` options there is a run.json. `origin` names the data, where `inputs` does not."""
+        """With `requested` options there is a run.json. `origin` adds to what it says of `inputs`."""
         self.command = command
         self.lines, self.caveats = tuple(outputs.lines), tuple(outputs.caveats)
         self.changed_tables: tuple[str, ...] = ()  # after a rerun, the files that differ from the original's
         self.settings = {**(requested or {}), **outputs.resolved}
         self._outputs, self._inputs, self._requested = outputs, inputs, requested
-        self._origin = origin or {}
+        self._origin = dict(origin or {})
         if inputs:
             cohort = inputs.cohort
-            self._origin = {
+            self._origin |= {
                 "cohort": cohort.name,
                 "data_hash": cohort.data_hash,
                 "simulated": inputs.simulated,
@@ -210,11 +210,16 @@ def write_tables(result: Result, output: Output) -> list[str]:
             figures=output.model_dump(include=set(PrintOptions.model_fields)),
             inputs=inputs and record.snapshot(inputs),
         )
-    for name, content in files.items():
-        _write(output.out / name, [content])
-    for name, make in outputs.files.items():
-        _write(output.out / name, make())
+    chunks = {output.out / name: [content] for name, content in files.items()}
+    write_files(
+        chunks | {output.out / name: _later(make) for name, make in outputs.files.items()}, durable=False
+    )
     return [*files, *outputs.files]
+
+
+def _later(make: Callable[[], Iterable[bytes]]) -> Iterator[bytes]:
+    """So that a thousand reports are not in memory at once."""
+    yield from make()
 
 
 def write_figures(result: Result, output: Output) -> tuple[list[str], list[str]]:
@@ -224,12 +229,5 @@ def write_figures(result: Result, output: Output) -> tuple[list[str], list[str]]
     from renalmap.library.images import figure_files
 
     files, missing = figure_files(result._charts, output.figures, output)
-    for name, content in files.items():
-        _write(output.out / name, [content])
+    write_files({output.out / name: [content] for name, content in files.items()}, durable=False)
     return list(files), missing
-
-
-def _write(path: Path, chunks: Iterable[bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path, durable=False) as partial, partial.open("wb") as file:
-        file.writelines(chunks)

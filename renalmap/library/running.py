@@ -1,27 +1,31 @@
 """Run an analysis by its command's name: the one path of the library, the command line and a rerun."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from renalmap.analysis.case.settings import ReferenceSettings
 from renalmap.analysis.cohort.editing import without_lasso
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.naming import with_lasso
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
+from renalmap.analysis.panel.settings import PanelSettings
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
-from renalmap.components.outputs import Outputs
 from renalmap.library.gathering import gather_inputs
 from renalmap.library.options import OPTIONS, ReportOptions
-from renalmap.library.record import requested_settings, restore
+from renalmap.library.record import requested_settings, restore, unless_incomplete
 from renalmap.library.result import Result, table_hashes, tsv_files
 from renalmap.library.store.cohorts import edit_cohort
+from renalmap.library.store.home import stored_name
+from renalmap.library.store.references import SUFFIX
 from renalmap.library.store.signatures import save_signature, signature_names
 from renalmap.library.versions import environment
+
+FROZEN: dict[str, type[Settings]] = {"reference": ReferenceSettings, "panel": PanelSettings}
 
 
 def run_analysis(
@@ -43,12 +47,23 @@ def run_analysis(
 
         cohort, options = get_ready(cohort, options, work)
     assert cohort is not None
-    inputs = gather_inputs(cohort, options, held, allow_files=allow_files)
-    return Result(command, outputs_of(command, inputs, options, work), inputs, requested=options.flat())
+    return _result(command, gather_inputs(cohort, options, held, allow_files=allow_files), options, work)
 
 
-def outputs_of(command: str, inputs: Inputs, options: Settings, work: Work) -> Outputs[Any]:
-    return import_module(f"{__package__}.analyses.{command}").outputs(inputs, options, work)
+def _result(command: str, inputs: Inputs, options: Settings, work: Work) -> Result:
+    outputs = import_module(f"{__package__}.analyses.{command}").outputs(inputs, options, work)
+    return Result(command, outputs, inputs, requested=options.flat())
+
+
+def freeze(command: str, name: str, inputs: Inputs, settings: Any, work: Work) -> Result:
+    """Build a reference or a panel, without storing it."""
+    if command == "panel":
+        from renalmap.library.analyses.panel import build_panel
+
+        return build_panel(name, inputs, settings, work)
+    from renalmap.library.analyses.case import build_reference
+
+    return build_reference(name, inputs, settings, work)
 
 
 def needs_kegg(options: Settings) -> bool:
@@ -66,8 +81,7 @@ def save_signatures(result: Result, name: str, *, overwrite: bool) -> list[str]:
         raise UserError(
             f"A gene set called {listing(taken)} exists already. Choose another name, or ask to overwrite."
         )
-    for signature in chosen:
-        save_signature(signature, overwrite=overwrite)
+    save_signature(*chosen, overwrite=overwrite)
     return [signature.name for signature in chosen]
 
 
@@ -85,25 +99,31 @@ def name_group(result: Result, name: str, *, overwrite: bool) -> None:
 
 def repeat(record: dict[str, Any], path: Path, work: Work, cohorts: Sequence[Cohort] = ()) -> Result:
     """The result says whether every table is the original's. `cohorts` are tried before the stored ones."""
-    command = record["command"]
-    if command not in OPTIONS:
+    command, models = record["command"], OPTIONS | FROZEN
+    if command not in models:
         raise UserError(
             f"A run of '{command}' cannot be repeated from run.json. Run that command again on its files."
         )
-    try:
-        inputs, original = restore(record["inputs"], cohorts), record["tables"]
-        options = OPTIONS[command].of(**requested_settings(record, inputs, work))
+    with unless_incomplete(path):
+        inputs, original = restore(record["inputs"], cohorts), dict(record["tables"].items())
+        options = models[command].of(**requested_settings(record, inputs, work))
         differences = list(_differences(record, inputs))
-    except (KeyError, TypeError):
-        raise UserError(f"{path} is incomplete. Use the file as RenalMap wrote it.") from None
-    outputs = outputs_of(command, inputs, options, work)
-    hashes = table_hashes(tsv_files(outputs))
+        if command in FROZEN:
+            name = record["name"]
+            original[stored_name(name) + SUFFIX] = record["version"]
+    if command in FROZEN:
+        result = freeze(command, name, inputs, options, work)
+        hashes = {stored_name(name) + SUFFIX: result._outputs.result.version}
+    else:
+        result, hashes = _result(command, inputs, options, work), {}
+    hashes |= table_hashes(tsv_files(result._outputs))
+    result.changed_tables = tuple(
+        file for file in original or hashes if hashes.get(file) != original.get(file)
+    )
     verdict = "Every table is identical to the original run's."
-    if changed := [name for name in original if hashes.get(name) != original[name]]:
-        verdict = f"Not the same as in the original run: {listing(changed)}."
-    outputs = replace(outputs, lines=[*outputs.lines, verdict, *differences])
-    result = Result(command, outputs, inputs, requested=options.flat())
-    result.changed_tables = tuple(changed)
+    if result.changed_tables:
+        verdict = f"Not the same as in the original run: {listing(result.changed_tables)}."
+    result.lines += (verdict, *differences)
     return result
 
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
@@ -12,7 +13,9 @@ from typing import Any
 from renalmap.analysis.work import SERIAL_BLAS, Pool, Work
 from renalmap.library.cache import ResultCache
 from renalmap.library.cluster import cluster_pool
-from renalmap.library.store.home import cache_folder
+from renalmap.library.store.home import cache_path
+
+_MOST_PROCESSES_ON_WINDOWS = 61
 
 
 def available_cores() -> int:
@@ -24,7 +27,7 @@ class Runtime:
         self, workers: int | None = None, scheduler: str | None = None, results: ResultCache | None = None
     ) -> None:
         self.workers = workers or available_cores()
-        self.cache = results or ResultCache(cache_folder("results"))
+        self.cache = results or ResultCache(cache_path("results"))
         self._cluster = cluster_pool(scheduler) if scheduler else None
         self._threads = self._cluster or Pool(ThreadPoolExecutor(self.workers), self.workers)
         self._processes: Executor | None = None
@@ -37,10 +40,11 @@ class Runtime:
         """Started on first use and kept, because importing umap-learn takes many seconds."""
         if self._cluster:
             return self._cluster
+        size = min(self.workers, _MOST_PROCESSES_ON_WINDOWS) if sys.platform == "win32" else self.workers
         with self._lock:
             if self._processes is None or _is_broken(self._processes):
-                self._processes = _start_processes(self.workers)
-            return Pool(self._processes, self.workers)
+                self._processes = _start_processes(size)
+            return Pool(self._processes, size)
 
 
 def _start_processes(workers: int) -> Executor:

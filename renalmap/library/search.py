@@ -20,7 +20,7 @@ from renalmap.analysis.search.services import described
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.screening import found_lines, studies_data
-from renalmap.library.store.home import cache_folder, replacing
+from renalmap.library.store.home import cache_folder, write_files
 from renalmap.library.store.platforms import StoredPlatforms
 from renalmap.library.tables import tsv_bytes
 
@@ -115,7 +115,7 @@ class Search:
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write the files of `renalmap search --out`."""
         check_no_search_in(Path(folder), overwrite=overwrite)
-        _write(Path(folder, RECORD), self._found.model_dump_json(indent=1).encode())
+        write_files({Path(folder, RECORD): [self._found.model_dump_json(indent=1).encode()]})
         write_table(self.studies, Path(folder, STUDIES))
         write_table(self.samples, Path(folder, SAMPLES))
 
@@ -142,7 +142,7 @@ def write_table(table: pd.DataFrame | None, path: Path) -> None:
         answers = table.select_dtypes(["bool", "boolean"]).apply(
             lambda cells: cells.map({True: "yes", False: "no"})
         )
-        _write(path, tsv_bytes(table.assign(**answers)))
+        write_files({path: [tsv_bytes(table.assign(**answers))]})
 
 
 def check_no_search_in(folder: Path, *, overwrite: bool) -> None:
@@ -207,12 +207,6 @@ def _check_known(choices: pd.DataFrame, samples: pd.DataFrame) -> None:
         raise UserError(
             f"{unknown['study'].iloc[0]} has no sample called {unknown['sample'].iloc[0]}. Put its name back."
         )
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as partial:
-        partial.write_bytes(content)
 
 
 def _copies(path: Path) -> list[Path]:

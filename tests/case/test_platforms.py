@@ -18,6 +18,7 @@ from renalmap.analysis.work import Work
 from renalmap.library.analyses.case import read_new_samples
 from renalmap.library.store.references import save_reference
 from tests.case.conftest import cohort_of, freeze, platform_for
+from tests.runtime.faults import zero_the_middle
 
 
 def as_file(table, name):
@@ -107,9 +108,12 @@ def test_a_table_may_come_with_the_sample_and_is_then_remembered(order, tumour, 
     np.testing.assert_array_equal(later.values, new.samples[0].values)
     (stored,) = (home / "platforms").iterdir()
     assert list(pd.read_parquet(stored)) == ["id", "gene"]
-    assert f"{len(tumour):,} ids; to forget them, delete {stored}" in cli("list")
-    stored.write_bytes(b"damaged")
+    assert f"{len(tumour):,} ids" in cli("list")
+    zero_the_middle(stored)
+    assert f"{stored} is damaged" in cli("list")
     assert only(array).rows == "probes"
+    cli("delete", stored.stem)
+    assert not stored.exists()
 
 
 def test_a_table_dropped_alone_or_given_to_the_import_serves_the_next_sample(tumour, tmp_path):

@@ -1,10 +1,10 @@
 import json
+import os
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
-import diskcache
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,8 +15,10 @@ from renalmap.analysis.consensus.dbu import run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.inputs import Inputs, result_key
 from renalmap.analysis.work import Work
-from renalmap.library.cache import DiskCache, ResultCache
+from renalmap.library import cache as cache_module
+from renalmap.library.cache import ResultCache
 from renalmap.library.codec import decode, encode
+from tests.runtime.faults import full_disk, zero_the_middle
 from tests.synthetic import three_classes
 
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -49,35 +51,33 @@ def test_an_entry_can_name_only_our_result_classes():
         decode(packed.getvalue())
 
 
-def test_a_pickled_row_is_a_miss(tmp_path):
-    with diskcache.Cache(tmp_path) as plain_cache:
-        plain_cache["key"] = {"stored": "with pickle"}
-    with pytest.raises(KeyError) as miss:
-        DiskCache(tmp_path)["key"]
-    assert "pickled" in str(miss.value.__cause__)
-
-
 def test_a_result_outlives_a_restart(tmp_path):
     ResultCache(tmp_path)(["key"], lambda: 1, on_disk=True)
     assert ResultCache(tmp_path)(["key"], lambda: 2, on_disk=True) == 1
 
 
-@pytest.mark.parametrize("damaged", ["*.val", "cache.db*"])
-def test_damage_means_computing_again(tmp_path, damaged):
-    ResultCache(tmp_path)(["key"], lambda: np.zeros(10_000), on_disk=True)
-    for path in list(tmp_path.rglob(damaged)):
-        content = path.read_bytes()
-        path.unlink()
-        path.write_bytes(b"\xff" * 100 + content[100:5000] + b"\xff" * 100 + content[5100:])
+def test_damage_means_computing_again(tmp_path):
+    ResultCache(tmp_path)(["key"], lambda: np.ones(10_000), on_disk=True)
+    zero_the_middle(*tmp_path.iterdir())
     assert ResultCache(tmp_path)(["key"], lambda: "afresh", on_disk=True) == "afresh"
+    assert ResultCache(tmp_path)(["key"], lambda: "again", on_disk=True) == "afresh"
 
 
-def test_a_full_disk_costs_only_the_caching(tmp_path, monkeypatch):
-    def refuse(*_):
-        raise OSError(28, "No space left on device")
+def test_a_full_disk_costs_only_the_caching_and_keeps_what_was_cached(tmp_path):
+    ResultCache(tmp_path)(["old"], lambda: 1, on_disk=True)
+    with full_disk():
+        assert ResultCache(tmp_path)(["new"], lambda: 2, on_disk=True) == 2
+        assert ResultCache(tmp_path)(["old"], lambda: 3, on_disk=True) == 1
+    assert len(list(tmp_path.iterdir())) == 1
 
-    monkeypatch.setattr(diskcache.Cache, "__setitem__", refuse)
-    assert ResultCache(tmp_path)(["key"], lambda: 1, on_disk=True) == 1
+
+def test_the_oldest_results_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache_module, "DISK_LIMIT", 4 * 2**20)
+    for number in range(6):
+        ResultCache(tmp_path)([number], lambda: 1, on_disk=True)
+        for path in tmp_path.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - 1))
+    assert [number for number in range(6) if ResultCache(tmp_path).holds([number])] == [3, 4, 5]
 
 
 def test_equal_requests_share_one_computation(tmp_path):

@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
+from renalmap.library import runtime
 from renalmap.library.runtime import Runtime
 
 UNGUARDED = """
@@ -43,6 +45,14 @@ def test_workers_end_with_a_killed_parent():
     parent.kill()
     # The workers share its output, which ends only when the last of them has.
     assert parent.communicate(timeout=60)[0] == ""
+
+
+def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
+    started = []
+    monkeypatch.setattr(runtime, "_start_processes", started.append)
+    monkeypatch.setattr(runtime, "sys", SimpleNamespace(platform="win32"))
+    Runtime(workers=128)._process_pool()
+    assert started == [61]
 
 
 def test_jobs_in_different_threads_share_the_workers():

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -55,7 +55,13 @@ def build_reference(name: str, inputs: Inputs, settings: ReferenceSettings, work
         figures=reference_charts(frozen),
         files={f"{stored_name(name)}{SUFFIX}": lambda: [write_reference(frozen)]},
     )
-    return Result("reference", outputs, inputs)
+    return frozen_result("reference", outputs, inputs, settings)
+
+
+def frozen_result(command: str, outputs: Outputs[Any], inputs: Inputs, settings: Settings) -> Result:
+    """Its run.json holds the version, since the file itself differs by the day that it was built."""
+    origin = {"name": outputs.result.name, "version": outputs.result.version}
+    return Result(command, outputs, inputs, requested=settings.flat(), origin=origin)
 
 
 def open_reference(reference: Result | str | Path) -> Reference | Panel:

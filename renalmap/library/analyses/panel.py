@@ -13,6 +13,7 @@ from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
 from renalmap.components.outputs import Outputs
 from renalmap.components.panel import design
+from renalmap.library.analyses.case import frozen_result
 from renalmap.library.result import Result
 from renalmap.library.steps import Step
 from renalmap.library.store.home import stored_name
@@ -68,4 +69,4 @@ def build_panel(name: str, inputs: Inputs, settings: PanelSettings, work: Work) 
         resolved=settings.flat(),
         files={**shown.files, f"{stored_name(name)}{SUFFIX}": lambda: [write_panel(panel)]},
     )
-    return Result("panel", outputs, inputs)
+    return frozen_result("panel", outputs, inputs, settings)

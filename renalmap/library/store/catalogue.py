@@ -1,15 +1,17 @@
 """Which cohorts exist. This reads only their small JSON records, so listing is instant."""
 
 import json
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from renalmap.analysis.errors import UserError
+from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.wording import listing
-from renalmap.library.store.home import data_folder, stored_name
+from renalmap.library.store.home import data_folder, stored_name, unless_damaged
 
 DEMO = "demo"
 FORMAT_VERSION = 2
+RESET_DEMO = Advice("Reset the demo.", "renalmap delete demo")
 
 
 def record_path(name: str) -> Path:
@@ -25,13 +27,16 @@ def read_record(name: str) -> dict[str, Any]:
     path = record_path(name)
     if not path.exists():
         raise UserError(f"There is no cohort called '{name}'. Choose from {listing(cohort_names(), 20)}.")
-    try:
+    with reading_record(name):
         record = json.loads(path.read_bytes())
-    except ValueError:
-        raise UserError(f"The stored cohort '{name}' is damaged. Delete it and import it again.") from None
-    if record["format_version"] > FORMAT_VERSION:
-        raise UserError(f"'{name}' was stored by a newer RenalMap. Upgrade to open it.")
+        if record["format_version"] > FORMAT_VERSION:
+            raise UserError(f"'{name}' was stored by a newer RenalMap. Upgrade to open it.")
     return record
+
+
+def reading_record(name: str) -> AbstractContextManager[None]:
+    remedy = Advice(f"Delete '{name}' and import it again.", "renalmap delete")
+    return unless_damaged(record_path(name), RESET_DEMO if stored_name(name) == DEMO else remedy)
 
 
 def cohort_names() -> list[str]:
@@ -41,10 +46,10 @@ def cohort_names() -> list[str]:
 
 
 def _name_as_typed(folder: str) -> str:
-    try:
-        return json.loads(record_path(folder).read_bytes())["name"]
-    except ValueError:
-        return folder  # a damaged cohort stays listed, so that it can be deleted
+    with suppress(UserError), reading_record(folder):
+        if stored_name(name := read_record(folder)["name"]) == folder:
+            return name
+    return folder  # a damaged cohort stays listed, so that it can be deleted
 
 
 def name_of_data(data_hash: str, *, otherwise: str) -> str:

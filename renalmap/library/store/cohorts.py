@@ -1,11 +1,12 @@
 """Save, load and edit cohorts. Each is a folder holding `cohort.json` and the files that it names."""
 
+import hashlib
 import json
-import shutil
+import logging
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,25 +16,61 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from renalmap.analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats, digest
 from renalmap.analysis.cohort.edits import Replacement, edits_of, in_words, replacement
 from renalmap.analysis.cohort.labels import unify_labels
 from renalmap.analysis.cohort.model import Batch, Cohort, Study
 from renalmap.analysis.cohort.screening import Screening
-from renalmap.analysis.errors import Advice, UserError
+from renalmap.analysis.errors import Advice, DiskError, UserError
 from renalmap.analysis.work import Work
-from renalmap.library.store.catalogue import DEMO, FORMAT_VERSION, cohort_exists, read_record, record_path
-from renalmap.library.store.home import cache_folder, data_folder, made, replacing, stored_name
+from renalmap.library.store.catalogue import (
+    DEMO,
+    FORMAT_VERSION,
+    RESET_DEMO,
+    cohort_exists,
+    read_record,
+    reading_record,
+    record_path,
+)
+from renalmap.library.store.home import (
+    Damaged,
+    cache_folder,
+    changing,
+    data_folder,
+    made,
+    remove_folder,
+    replacing,
+    stored_name,
+    unless_damaged,
+)
 
+WRITER_WAITS_SECONDS, READER_WAITS_SECONDS = 120, 2
+
+log = logging.getLogger(__name__)
 _threads = threading.RLock()  # the file lock alone would make threads poll
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """Keeps other threads and processes out of the store. A process that is killed lets go of it."""
-    with _threads, FileLock(made(data_folder("cohorts")) / ".lock", is_singleton=True):
+def _alone(*, insist: bool = True) -> Iterator[None]:
+    """Keeps other threads and processes out of the store. A process that is killed lets go of it.
+
+    Reading and deleting do not `insist`: they must work where the disk is full or read-only, or a writer hangs.
+    """
+    lock = data_folder("cohorts") / ".lock"
+    wait = WRITER_WAITS_SECONDS if insist else READER_WAITS_SECONDS
+    with _threads, ExitStack() as held:
+        try:
+            made(lock.parent)
+            held.enter_context(FileLock(lock, is_singleton=True).acquire(timeout=wait))
+        except OSError as error:
+            if insist and isinstance(error, Timeout):
+                raise UserError(
+                    "Another RenalMap is storing a cohort. Let it finish, or stop it, and try again."
+                ) from None
+            if insist:
+                raise DiskError.of(error, lock.parent) from None
         yield
 
 
@@ -51,11 +88,13 @@ def check_name_is_free(name: str, *, overwrite: bool = False) -> None:
 
 
 def _replaceable(name: str) -> Cohort | None:
-    """Replacing is also how a damaged cohort is mended."""
+    """Replacing is also how a damaged cohort is mended, and its edits outlive its values."""
     from renalmap.analysis.importing.growing import growable
 
     with suppress(UserError):
         return growable(load_whole(name))
+    with suppress(UserError), reading_record(name):
+        return _without_values(read_record(name))
     return None
 
 
@@ -70,49 +109,66 @@ def save_cohort(cohort: Cohort, *, overwrite: bool = False) -> Replacement:
     with _alone():
         check_name_is_free(cohort.name, overwrite=overwrite)
         _sweep_abandoned()
+        if (matrix := _matrix_path(cohort)).exists():
+            _keep_matrix(matrix, cohort)  # the same values make a damaged cohort whole, to be compared with
         saved = as_replacement(cohort)
         _write(saved.cohort)
         return saved
 
 
 def _sweep_abandoned() -> None:
-    """Remove what killed imports left behind."""
-    for leftover in list(data_folder("cohorts").glob("*/*")):
-        if leftover.suffix == ".partial" or not leftover.with_name("cohort.json").exists():
-            with suppress(OSError):
-                leftover.unlink()
+    for folder in data_folder("cohorts").glob("*/"):
+        _tidy(folder)
+
+
+def _tidy(folder: Path) -> None:
+    """Remove what the record does not name: former values, and what a killed or failed write left."""
+    unwanted = [*folder.glob("*.partial")]
+    with suppress(OSError, ValueError, KeyError, TypeError):  # a damaged record may name any of them
+        named = set()
+        if (path := folder / "cohort.json").exists():
+            record = json.loads(path.read_bytes())
+            named = {record["matrix"], record.get("batches")}
+        files = [*folder.glob("expression-*.parquet"), *folder.glob("batches-*.arrow")]
+        unwanted += [file for file in files if file.name not in named]
+    for file in unwanted:
+        with suppress(OSError):
+            file.unlink()
 
 
 def load_cohort(name: str, *, keep_demo: bool = True) -> Cohort:
-    """The demo is simulated at first use, and stored unless nothing may be."""
+    """The demo is simulated at first use, and stored unless nothing may or can be."""
     path = record_path(name)
     if not cohort_exists(name):
         read_record(name)
     if not (path.exists() or keep_demo):
         return _simulated()
-    with _alone():
+    with _alone(insist=False):
         if stored_name(name) == DEMO and not path.exists():
-            _write(_simulated())
+            try:
+                _write(_simulated())
+            except DiskError:
+                return _simulated()
         if not path.exists():
             read_record(name)
-        return _read(name, path, _state(name))
+        return _read(name, path, _state(path))
 
 
 def load_whole(name: str) -> Cohort:
     """With its batches, so that it can grow or be stored again."""
     if not record_path(name).exists():
-        return load_cohort(name, keep_demo=False)
-    with _alone():
-        cohort, file = load_cohort(name), read_record(name).get("batches")
-        batches = _read_batches(record_path(name).with_name(file)) if file else ()
+        return replace(load_cohort(name, keep_demo=False), seen_edits=set())
+    with _alone(insist=False):
+        cohort, batches = load_cohort(name), _read_batches(name)
     return replace(cohort, batches=batches, seen_edits=set(edits_of(cohort)))
 
 
-def _state(name: str) -> tuple[int, ...]:
-    state = record_path(name).stat()
+def _state(path: Path) -> tuple[int, ...]:
+    state = path.stat()
     return state.st_mtime_ns, state.st_ino, state.st_size
 
 
+@lru_cache(maxsize=1)
 def _simulated() -> Cohort:
     from renalmap.analysis.demo import simulate_demo
 
@@ -123,7 +179,7 @@ def edit_cohort(name: str, change: Callable[[Cohort], Cohort]) -> Cohort:
     """Apply a change to the latest stored state, so that two viewers' edits never undo each other."""
     with _alone():
         edited = change(load_cohort(name))
-        _write(edited, read_record(name).get("batches", ""))
+        _write(edited, read_record(name) if record_path(name).exists() else {})
         return edited
 
 
@@ -131,10 +187,10 @@ def grow_cohort(name: str, grow: Callable[[Cohort], Cohort]) -> tuple[Cohort, Co
     """The cohort before and after. `grow` may be slow, so others wait for it only if one of them got in first."""
     check_name_is_free(name, overwrite=True)
     with _alone():
-        before, state = load_whole(name), _state(name)
+        before, state = load_whole(name), _state(record_path(name))
     after = grow(before)
     with _alone():
-        if not cohort_exists(name) or _state(name) != state:
+        if not cohort_exists(name) or _state(record_path(name)) != state:
             before = load_whole(name)
             after = grow(before)
         _write(after)
@@ -152,29 +208,37 @@ def rename_cohort(name: str, new_name: str) -> None:
 
 def delete_cohort(name: str) -> None:
     """Deleting the demo resets it."""
-    with _alone():
+    with _alone(insist=False):
         path = record_path(name)
         if not cohort_exists(name):
             read_record(name)
-        path.unlink(missing_ok=True)
-        shutil.rmtree(path.parent, ignore_errors=True)
+        with changing(path):
+            path.unlink(missing_ok=True)
+        remove_folder(path.parent)
 
 
-def _write(cohort: Cohort, batches: str = "") -> None:
-    """`batches` names the file to keep for a cohort that was loaded without them."""
-    path = record_path(cohort.name)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    matrix = path.with_name(f"expression-{cohort.data_hash}.parquet")
-    if not matrix.exists():
-        _write_matrix(matrix, cohort)
-    if cohort.batches:
-        batches = f"batches-{uuid.uuid4().hex}.arrow"
-        _write_batches(path.with_name(batches), cohort.batches)
-    record = {
+def _write(cohort: Cohort, former: Mapping[str, Any] = {}) -> None:
+    """`former` is the record of a cohort that was loaded without its batches, which it keeps."""
+    path, matrix = record_path(cohort.name), _matrix_path(cohort)
+    made(path.parent)
+    batches = {key: former.get(key, "") for key in ("batches", "batches_hash")}
+    try:
+        _keep_matrix(matrix, cohort)
+        if cohort.batches:
+            file = path.with_name(f"batches-{uuid.uuid4().hex}.arrow")
+            _write_batches(file, cohort.batches)
+            batches = {"batches": file.name, "batches_hash": _file_hash(file)}
+        with replacing(path) as partial:
+            partial.write_text(json.dumps(_record(cohort) | batches), encoding="utf-8")
+    finally:
+        _tidy(path.parent)
+
+
+def _record(cohort: Cohort) -> dict[str, Any]:
+    return {
         "format_version": FORMAT_VERSION,
         "name": cohort.name,
-        "matrix": matrix.name,
-        "batches": batches,
+        "matrix": _matrix_path(cohort).name,
         "gene_count": len(cohort.genes),
         "simulated": cohort.simulated,
         "studies": {name: study.model_dump() for name, study in cohort.studies.items()},
@@ -185,14 +249,17 @@ def _write(cohort: Cohort, batches: str = "") -> None:
         "screenings": [screening.model_dump(mode="json") for screening in cohort.screenings],
         **cohort.annotations(),
     }
-    with replacing(path) as partial:
-        partial.write_text(json.dumps(record), encoding="utf-8")
-    for file in [*path.parent.glob("*.parquet"), *path.parent.glob("*.arrow")]:
-        if file.name not in (matrix.name, batches):
-            file.unlink()
 
 
-def _write_matrix(path: Path, cohort: Cohort) -> None:
+def _matrix_path(cohort: Cohort) -> Path:
+    return record_path(cohort.name).with_name(f"expression-{cohort.data_hash}.parquet")
+
+
+def _keep_matrix(path: Path, cohort: Cohort) -> None:
+    """Write it, unless it is there and whole."""
+    with suppress(Damaged):
+        _read_values(path, cohort)
+        return
     row = pa.list_(pa.field("element", pa.float32(), nullable=False), len(cohort.samples))
     rows = pa.FixedSizeListArray.from_arrays(pa.array(cohort.values.ravel()), type=row)
     table = pa.table({"gene": pa.array(cohort.genes, pa.string()), "log2": rows})
@@ -219,15 +286,28 @@ def _write_batches(path: Path, batches: tuple[Batch, ...]) -> None:
         writer.write_table(table)
 
 
-def _read_batches(path: Path) -> tuple[Batch, ...]:
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_batches(name: str) -> tuple[Batch, ...]:
     """Without them a cohort still opens, and grows as one of format 1 does."""
 
     def value(cell: pa.Scalar) -> Any:
         return cell.values.to_numpy(zero_copy_only=False) if isinstance(cell, pa.ListScalar) else cell.as_py()
 
+    record = read_record(name)
+    if not record.get("batches"):
+        return ()
+    path = record_path(name).with_name(record["batches"])
     try:
-        table = pa.ipc.open_file(path.read_bytes()).read_all()
-    except (FileNotFoundError, pa.ArrowInvalid):
+        with unless_damaged(path, Advice(f"Import '{name}' again before you add samples to it.")):
+            if record.get("batches_hash") and record["batches_hash"] != _file_hash(path):
+                raise ValueError
+            table = pa.ipc.open_file(path.read_bytes()).read_all()
+    except Damaged as damage:
+        log.warning("%s", damage)
         return ()
     flat = (
         Batch(**{name: value(table[name][row]) for name in table.column_names}) for row in range(len(table))
@@ -237,16 +317,21 @@ def _read_batches(path: Path) -> tuple[Batch, ...]:
 
 @lru_cache(maxsize=4)
 def _read(name: str, path: Path, file_state: tuple[int, ...]) -> Cohort:
-    record = read_record(name)
-    try:
-        genes, values = _read_matrix(path.with_name(record["matrix"]), len(record["samples"]["names"]))
-    except (FileNotFoundError, pa.ArrowInvalid):
-        raise UserError(f"The values of '{name}' are missing or damaged. Import it again.") from None
+    with reading_record(name):
+        record = read_record(name)
+        bare = _without_values(record)
+        genes, values, data_hash = _read_values(path.with_name(record["matrix"]), bare)
+    cohort = replace(bare, genes=genes, values=values)
+    vars(cohort)["data_hash"] = data_hash  # every analysis asks for it, so the check costs nothing more
+    return cohort
+
+
+def _without_values(record: dict[str, Any]) -> Cohort:
     cohort = Cohort(
         record["name"],
-        genes,
+        pd.Index([], dtype=object),
         pd.DataFrame(),
-        values,
+        np.empty((0, len(record["samples"]["names"])), np.float32),
         {study: Study(**about) for study, about in record["studies"].items()},
         colours=record["colours"],
         notes=tuple(record["notes"]),
@@ -272,17 +357,27 @@ def _imported_labels_of_format_1(cohort: Cohort) -> dict[str, str]:
     return {}
 
 
+def _read_values(path: Path, of: Cohort) -> tuple[pd.Index, Floats, str]:
+    remedy = Advice(f"Import '{of.name}' again and ask to replace it, which keeps its edits.", "--overwrite")
+    with unless_damaged(path, RESET_DEMO if stored_name(of.name) == DEMO else remedy):
+        return _read_matrix(path, tuple(of.samples.index), _state(path))
+
+
 @lru_cache(maxsize=4)
-def _read_matrix(path: Path, sample_count: int) -> tuple[pd.Index, Floats]:
-    """A file is named after its content, so it can be kept across edits of the labels."""
+def _read_matrix(
+    path: Path, samples: tuple[str, ...], file_state: tuple[int, ...]
+) -> tuple[pd.Index, Floats, str]:
+    """A file is named after its content, so it can be checked, and kept across edits of the labels."""
     with pq.ParquetFile(path) as stored:
         genes = pd.Index(stored.read(["gene"])["gene"].to_pylist(), name="gene")
-        values = np.empty((len(genes), sample_count), np.float32)
+        values = np.empty((len(genes), len(samples)), np.float32)
         start = 0
         for batch in stored.iter_batches(1000, columns=["log2"]):
             values[start : start + len(batch)] = batch["log2"].flatten().to_numpy().reshape(len(batch), -1)
             start += len(batch)
-    return genes, values
+    if not path.stem.endswith(data_hash := digest(values, genes, samples)):
+        raise ValueError
+    return genes, values, data_hash
 
 
 def ensure_cohort(name: str, work: Work) -> str:

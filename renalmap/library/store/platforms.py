@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.reading.known_platforms import KnownPlatforms
 from renalmap.analysis.reading.matching import Platform
-from renalmap.library.store.home import data_folder, made, replacing
+from renalmap.library.store.home import data_folder, made, replacing, sweep, unless_damaged
 
 VERSION = b"1"
 
@@ -25,27 +26,31 @@ class StoredPlatforms(KnownPlatforms):
         self._written: set[Path] = set()  # a study of many files uses its table once for each
 
     def remembered(self) -> Sequence[Platform]:
-        return list(stored_platforms().values())
+        """The newest first."""
+        found = []
+        for path in platform_files():
+            with suppress(OSError, UserError):
+                found.append((path.stat().st_mtime_ns, path, read_stored_platform(path)))
+        return [platform for *_, platform in sorted(found, reverse=True)]
 
     def store(self, platform: Platform) -> bool:
         path = _path(platform)
         if path not in self._written:
             with suppress(OSError):
-                made(path.parent)
+                sweep(made(path.parent))
                 with replacing(path, durable=False) as partial:
-                    pq.write_table(_packed(platform), partial, compression="zstd")
+                    pq.write_table(_packed(platform), partial, compression="zstd", write_page_checksum=True)
                 self._written.add(path)
         return path in self._written
 
 
-def stored_platforms() -> dict[Path, Platform]:
-    """The newest first."""
-    found = []
-    for path in data_folder("platforms").glob("*.parquet"):
-        with suppress(OSError, pa.ArrowException, KeyError):
-            written = path.stat().st_mtime_ns
-            found.append((written, path, _load(path, written)))
-    return {path: platform for _, path, platform in sorted(found, reverse=True)}
+def platform_files() -> list[Path]:
+    return sorted(data_folder("platforms").glob("[!.]*.parquet"))
+
+
+def read_stored_platform(path: Path) -> Platform:
+    with unless_damaged(path, Advice("Give its table again when an import asks for it.")):
+        return _load(path, path.stat().st_mtime_ns)
 
 
 def _path(platform: Platform) -> Path:
@@ -69,7 +74,9 @@ def _packed(platform: Platform) -> pa.Table:
 @lru_cache(maxsize=32)
 def _load(path: Path, _written: int) -> Platform:
     with path.open("rb") as file:
-        table = pq.ParquetFile(file, pre_buffer=False).read(use_threads=False)
+        table = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True).read(
+            use_threads=False
+        )
     about, columns = table.schema.metadata or {}, table.to_pydict()
     if about[b"version"] != VERSION:
         raise KeyError(about[b"version"])

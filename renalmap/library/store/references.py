@@ -1,15 +1,23 @@
 """Saved references, one file each. Listing them imports nothing heavy."""
 
 import threading
+import zipfile
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from renalmap.analysis.errors import UserError
+from renalmap.analysis.errors import Advice, DiskError, UserError
 from renalmap.analysis.wording import listing
 from renalmap.library.store.catalogue import DEMO
-from renalmap.library.store.home import data_folder, made, replacing, stored_name
+from renalmap.library.store.home import (
+    Damaged,
+    changing,
+    data_folder,
+    store_file,
+    stored_name,
+    unless_damaged,
+)
 
 if TYPE_CHECKING:
     from renalmap.analysis.case.reference import Reference
@@ -25,9 +33,28 @@ def reference_path(name: str) -> Path:
     return data_folder("references") / f"{stored_name(name)}{SUFFIX}"
 
 
+def reference_files() -> list[Path]:
+    return sorted(data_folder("references").glob(f"[!.]*{SUFFIX}"))
+
+
+def check_whole(path: Path) -> None:
+    """By its zip's checksums."""
+    remedy = Advice("Add a fresh copy, or delete this reference and build it again.", "renalmap delete")
+    with unless_damaged(path, remedy), zipfile.ZipFile(path) as archive:
+        if archive.testzip():
+            raise ValueError
+
+
+def _is_whole(name: str) -> bool:
+    with suppress(Damaged):
+        check_whole(reference_path(name))
+        return True
+    return False
+
+
 def reference_names() -> list[str]:
     """Users' references by name, in lower case, then the built-in one and the demo's."""
-    stored = sorted(path.stem for path in data_folder("references").glob(f"*{SUFFIX}"))
+    stored = sorted(path.stem for path in reference_files())
     return list(dict.fromkeys([*(name for name in stored if name != DEMO), BUILT_IN, DEMO]))
 
 
@@ -55,8 +82,8 @@ def adopt_reference(content: bytes, file_name: str) -> str:
     reference = read_reference_or_panel(content, file_name)
     with _lock:
         for name in (reference.name, f"{reference.name[:55]}-{reference.version}"):
-            if stored_name(name) not in reference_names():
-                save_reference(replace(reference, name=name))
+            if stored_name(name) not in (BUILT_IN, DEMO) and not _is_whole(name):
+                _write(replace(reference, name=name))
                 break
             if load_reference(name).version == reference.version:
                 break
@@ -65,8 +92,12 @@ def adopt_reference(content: bytes, file_name: str) -> str:
 
 def load_reference(name: str) -> "Reference | Panel":
     path = reference_path(name)
-    if path.stem == DEMO:
-        _build_demo_once(path)
+    if path.stem == DEMO and not _is_whole(DEMO):
+        with _lock:
+            try:
+                _write(_demo())
+            except DiskError:
+                return _demo()
     if path.stem == BUILT_IN and not path.exists():  # a user's own of that name still opens
         from renalmap.analysis.case.built_in import built_in_reference
 
@@ -91,21 +122,20 @@ def readable_references(*, simulated: bool) -> list["Reference | Panel"]:
 
 def delete_reference(name: str) -> None:
     """Deleting the demo's resets it."""
-    reference_path(name).unlink(missing_ok=True)
+    with changing(reference_path(name)):
+        reference_path(name).unlink(missing_ok=True)
 
 
-def _build_demo_once(path: Path) -> None:
-    with _lock:
-        if path.exists():
-            return
-        from renalmap.analysis.case.freeze import freeze_reference
-        from renalmap.analysis.case.settings import ReferenceSettings
-        from renalmap.analysis.demo import simulate_demo
-        from renalmap.analysis.inputs import Inputs
-        from renalmap.analysis.work import Work
+@cache
+def _demo() -> "Reference":
+    from renalmap.analysis.case.freeze import freeze_reference
+    from renalmap.analysis.case.settings import ReferenceSettings
+    from renalmap.analysis.demo import simulate_demo
+    from renalmap.analysis.inputs import Inputs
+    from renalmap.analysis.work import Work
 
-        # Not the stored demo, whose labels the user may have edited.
-        _write(freeze_reference(DEMO, Inputs(simulate_demo()), ReferenceSettings.of(), Work()))
+    # Not the stored demo, whose labels the user may have edited.
+    return freeze_reference(DEMO, Inputs(simulate_demo()), ReferenceSettings.of(), Work())
 
 
 def _write(reference: "Reference | Panel") -> Path:
@@ -113,11 +143,7 @@ def _write(reference: "Reference | Panel") -> Path:
     from renalmap.analysis.panel.model import Panel, write_panel
 
     path = reference_path(reference.name)
-    made(path.parent)
-    with replacing(path) as partial:
-        partial.write_bytes(
-            write_panel(reference) if isinstance(reference, Panel) else write_reference(reference)
-        )
+    store_file(path, write_panel(reference) if isinstance(reference, Panel) else write_reference(reference))
     return path
 
 
@@ -125,4 +151,5 @@ def _write(reference: "Reference | Panel") -> Path:
 def _read(path: Path, file_state: tuple[int, ...]) -> "Reference | Panel":
     from renalmap.analysis.panel.model import read_reference_or_panel
 
+    check_whole(path)
     return read_reference_or_panel(path.read_bytes(), path.name)
