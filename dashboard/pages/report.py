@@ -6,12 +6,14 @@ from functools import partial
 from io import BytesIO
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, ctx, html
+from dash import Dash, Input, Output, State, ctx, html
 from flask import Response, abort, send_file
 from flask.typing import ResponseReturnValue
 
+from renalmap.analysis.arrays import digest
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.reproduction.papers import PAPERS
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
@@ -20,7 +22,7 @@ from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import page, panel
 from renalmap.dashboard.web.action import Action
-from renalmap.dashboard.web.query import cohort_name, current_cohort, read_settings
+from renalmap.dashboard.web.query import asked_for, cohort_name, current_cohort, read_settings
 from renalmap.dashboard.web.section import Section
 from renalmap.dashboard.web.uploads import HeldInMemory
 from renalmap.library.analyses.report import FILE_NAME, PREVIEW, outputs
@@ -32,13 +34,14 @@ from renalmap.library.store.catalogue import cohort_exists, cohort_names
 from renalmap.library.store.home import stored_name
 from renalmap.library.tables import tsv_bytes
 
-WRITE, COMPARE = Action("report-write"), Action("report-compare")
+WRITE, COMPARE = Action("report-write", lasting=True), Action("report-compare", lasting=True)
 CONTENTS = Slot("report-contents")
 
 
 @dataclass(frozen=True)
 class Written:
     name: str
+    made_from: str  # a hash of the data and the settings
     files: dict[str, bytes]
 
 
@@ -112,28 +115,42 @@ def _button(text: str, id: str, look: str) -> html.Button:
     return html.Button(text, id=id, className=f"btn btn-sm btn-{look}")
 
 
-def _begin_report(_clicks: int, query: Query) -> Callable[[Work], Written]:
+def _begin_report(_clicks: int, query: Query) -> Callable[[Work], str]:
     return partial(_write, cohort_name(query), read_settings(ReportOptions, query))
 
 
-def _begin_comparison(*_clicks: int) -> Callable[[Work], Written]:
+def _begin_comparison(*_clicks: int) -> Callable[[Work], str]:
     paper = str(ctx.triggered_id).removeprefix("report-")
     return partial(_compare, ReportOptions.model_validate({"paper": paper}))
 
 
-def _compare(settings: ReportOptions, work: Work) -> Written:
+def _compare(settings: ReportOptions, work: Work) -> str:
     return _write(*get_ready(None, settings, work), work)
 
 
-def _write(cohort: Cohort | str, options: ReportOptions, work: Work) -> Written:
+def _write(cohort: Cohort | str, options: ReportOptions, work: Work) -> str:
+    """Returns its token."""
     inputs = gather_inputs(cohort, options)
     shown = outputs(inputs, options, work)
     tables = {"comparison.tsv": tsv_bytes(shown.tables["comparison"])} if options.paper else {}
-    return Written(inputs.cohort.name, {FILE_NAME: b"".join(shown.files[FILE_NAME]()), **tables})
+    files = {FILE_NAME: b"".join(shown.files[FILE_NAME]()), **tables}
+    return _written.put(Written(inputs.cohort.name, _made_from(inputs, options), files))
 
 
-def _offer(written: Written) -> list[html.Div]:
-    folder = f"/written/{_written.put(written)}"
+def _made_from(inputs: Inputs, options: ReportOptions) -> str:
+    return digest(inputs.fingerprint, [each.colours for each in (inputs.cohort, *inputs.external)], options)
+
+
+def _offer_if_current(token: str, query: Query) -> list[html.Div] | list[html.P]:
+    written = _written.get(token)
+    if written.made_from == _made_from(*asked_for(ReportOptions, query)):
+        return _offer(token)
+    outdated = f"Your last report, on {written.name}, has other settings or data. Write it again for these."
+    return [html.P(outdated, className="report-outdated", role="status")]
+
+
+def _offer(token: str) -> list[html.Div]:
+    written, folder = _written.get(token), f"/written/{token}"
     links = [
         html.A("Open", href=f"{folder}/{FILE_NAME}", target="_blank", className="btn btn-sm btn-primary")
     ]
@@ -166,12 +183,7 @@ def register(app: Dash) -> None:
     SECTION.register(app)
     app.server.add_url_rule("/written/<token>/<file>", "written_report", _serve)
     own: list[Input | State] = [Input("report-begin", "n_clicks"), State("query", "data")]
-    WRITE.register(app, own, _begin_report, _offer, [Output(f"{WRITE.id}-files", "children")])
+    files = [Output(f"{WRITE.id}-files", "children")]
+    WRITE.register(app, own, _begin_report, _offer_if_current, files, [Input("query", "data")])
     papers = [Input(f"report-{key}", "n_clicks") for key in PAPERS]
     COMPARE.register(app, papers, _begin_comparison, _offer, [Output(f"{COMPARE.id}-files", "children")])
-    app.clientside_callback(
-        ClientsideFunction("renalmap", "withdrawReport"),
-        Output(f"{WRITE.id}-files", "children", allow_duplicate=True),
-        Input("query", "data"),
-        prevent_initial_call=True,
-    )

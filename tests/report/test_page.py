@@ -11,17 +11,23 @@ def test_a_viewer_writes_a_report_that_opens_offline_with_names_as_typed(mirror,
     cohort = three_classes(per_class=8, genes=60, sample_names=[MARKUP], labels=(BREAKOUT, "chRCC", "normal"))
     cohort.samples.loc[MARKUP, "label"] = "normal"  # mislabelled, so that the tables name it
     save_cohort(replace(cohort, simulated=True))
-    dashboard.open("/report?cohort=three&iterations=20&folds=3")
+    dashboard.open(address := "/report?cohort=three&iterations=20&folds=3")
     assert "Left out. No other cohort was chosen" in dashboard.text("#report-contents")
     assert "renalmap report three --out report" in dashboard.text(".command")
 
     dashboard.click("#report-begin")
+    dashboard.until(lambda: dashboard.has("#report-write-status.running"))
+    dashboard.choose("validate", "demo")
+    dashboard.until(lambda: "The signature in demo" in dashboard.text("#report-contents"))
+    dashboard.click("a[href='/data']")
+    dashboard.until(lambda: dashboard.text("h1") == "Data")
+    dashboard.click("a[href='/report']")
+    dashboard.until(lambda: "has other settings" in dashboard.text("#report-write-files"))
+    assert not dashboard.has("#report-write-files a")
+    dashboard.open(address)
     saved = dashboard.download("#report-write-files a[download]")
     assert saved.name == "three-report.html"
     assert "20 maps vote for 3 groups" in text_of(saved.read_bytes())
-    dashboard.choose("validate", "demo")
-    dashboard.until(lambda: "The signature in demo" in dashboard.text("#report-contents"))
-    assert not dashboard.has("#report-write-files a")
 
     dashboard.driver.get(saved.as_uri())
     dashboard.until(lambda: dashboard.has("body.drawn"))

@@ -1,2 +1,0 @@
-// Report: one that was written with other settings is no longer on offer.
-window.renalmap.withdrawReport = () => null;
