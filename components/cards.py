@@ -7,6 +7,7 @@ import dash_ag_grid as dag
 import numpy as np
 import pandas as pd
 from dash import dcc, html, no_update
+from dash.development.base_component import Component
 
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.theme import GRAPH_CONFIG
@@ -15,6 +16,14 @@ SAMPLE_CELL, LABEL_CELL = 1, 2  # a row starts with its position
 _HIDDEN = {"display": "none"}
 _DRAFT = html.Span("Draft", className="draft")  # has no token, and so no export
 _ROW_PIXELS, _HEADER_PIXELS, _MOST_ROWS = 30, 38, 12
+
+
+class OnceFilled(Component):
+    """Builds its child in the browser only once `filled`: an empty figure or table would take 40 ms."""
+
+    _namespace, _type = "renalmap", "OnceFilled"
+    _prop_names = ("children", "id", "filled")  # type: ignore[assignment]
+    _valid_wildcard_attributes = ()  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class FigureCard:
 
     @property
     def properties(self) -> list[tuple[str, str]]:
-        return [(f"{self.id}-text", "children"), (self.id, "style"), (self.id, "figure")]
+        return [(f"{self.id}-text", "children"), (self.id, "style"), (self.id, "figure"), _filled(self)]
 
     def layout(self, *controls: Any) -> html.Section:
         graph = dcc.Graph(id=self.id, config=GRAPH_CONFIG, responsive=True, style=_HIDDEN)  # type: ignore[arg-type]
@@ -35,12 +44,13 @@ class FigureCard:
 
     def fill(self, chart: Chart | str | None, token: str = "") -> list[Any]:
         if not isinstance(chart, Chart):
-            return [_absence(chart), _HIDDEN, no_update]
+            return [_absence(chart), _HIDDEN, no_update, no_update]
         export = html.Button("Export", className="card-action", **_data({"export-figure": token}))
         return [
             _text(chart, export if token else _DRAFT),
             {"height": self.height or chart.height},
             chart.as_plotly(),
+            True,
         ]
 
 
@@ -57,6 +67,7 @@ class TableCard:
         return [
             (f"{self.id}-text", "children"),
             *((self.id, name) for name in ("style", "columnDefs", "rowData")),
+            _filled(self),
         ]
 
     def layout(self, *controls: Any) -> html.Section:
@@ -90,7 +101,7 @@ class TableCard:
 
     def fill(self, table: Table | str | None, token: str = "") -> list[Any]:
         if not isinstance(table, Table):
-            return [_absence(table), _HIDDEN, no_update, no_update]
+            return [_absence(table), _HIDDEN, no_update, no_update, no_update]
         downloads = [
             html.Button(
                 name,
@@ -105,6 +116,7 @@ class TableCard:
             {"height": height},
             _columns(table),
             _rows(table.data),
+            True,
         ]
 
 
@@ -122,9 +134,9 @@ class SampleCard(TableCard):
         return card
 
     def fill(self, table: Table | str | None, token: str = "") -> list[Any]:
-        text, style, columns, rows = super().fill(table, token)
+        text, style, columns, *others = super().fill(table, token)
         columns[LABEL_CELL - 1] |= {"editable": True, "cellClass": "editable"}
-        return [text, style, columns, rows]
+        return [text, style, columns, *others]
 
 
 @dataclass(frozen=True)
@@ -152,9 +164,14 @@ def _data(attributes: dict[str, str]) -> dict[str, Any]:
     return {f"data-{name}": value for name, value in attributes.items()}
 
 
-def _frame(card: FigureCard | TableCard, *content: Any) -> html.Section:
+def _filled(card: FigureCard | TableCard) -> tuple[str, str]:
+    return f"{card.id}-content", "filled"
+
+
+def _frame(card: FigureCard | TableCard, controls: html.Div, content: Component) -> html.Section:
     text = html.Div(html.Div(className="waiting"), id=f"{card.id}-text", className="card-text-parts")
-    return html.Section([text, *content], id=f"{card.id}-card", className=f"panel span-{card.span}")
+    parts = [text, controls, OnceFilled(children=content, id=_filled(card)[0])]
+    return html.Section(parts, id=f"{card.id}-card", className=f"panel span-{card.span}")
 
 
 def _text(content: Chart | Table, *actions: html.Button | html.Span) -> list[Any]:

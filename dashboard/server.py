@@ -26,20 +26,28 @@ THREADS = 64  # each section that a viewer is waiting for holds one
 
 _PAGE = re.compile(r"/[a-z-]*")
 _FILES = ("/assets/", "/_dash-component-suites/")
-# Dash would fetch it only once a page has been drawn.
-_PLOTLY = "/_dash-component-suites/plotly/package_data/plotly.min.js"
+# The other scripts load with the document, while the server is starting. The polyfill is for Internet Explorer,
+# and its String.trim takes a fifth of the time to draw a figure.
+_NOT_IN_ADVANCE = re.compile(r"/(polyfill|dash_table/|async-(highlight|markdown|mathjax))")
+
+
+class _Dash(Dash):
+    def interpolate_index(self, *parts: str, **named: str) -> str:
+        tags = dict.fromkeys(named["scripts"].split("\n"))  # each app in a process adds plotly again
+        named["scripts"] = "\n".join(tag for tag in tags if not _NOT_IN_ADVANCE.search(tag))
+        return super().interpolate_index(*parts, **named)
 
 
 def bare_app(token: str | None, **options: Any) -> Dash:
     """The document, with its styles and scripts. It is the same for every page."""
-    app = Dash(
+    app = _Dash(
         "renalmap",
         title="RenalMap",
         update_title="",
         assets_folder=str(Path(__file__).parents[1] / "assets"),
         assets_path_ignore=["vendor"],
         external_stylesheets=["/assets/vendor/bootstrap.min.css"],
-        external_scripts=[_PLOTLY],
+        eager_loading=True,
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
         suppress_callback_exceptions=True,
         **options,

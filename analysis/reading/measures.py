@@ -29,9 +29,10 @@ _BESIDE_A_MEASURE = [
 ]
 _RANKS = {name: rank for rank, name in enumerate([*MEASURES, *_BESIDE_A_MEASURE])}
 _ANY = "|".join(r"[\W_]?".join(name) for name in sorted(_RANKS, key=len, reverse=True) if name)
-_AFTER_SAMPLE = re.compile(rf"(?P<sample>.+?)([\W_]+|(?<=\d))(?P<measure>{_ANY})[)\]]?", re.IGNORECASE)
-_BEFORE_SAMPLE = re.compile(rf"(?P<measure>{_ANY})[\W_]+(?P<sample>.+?)[)\]]?", re.IGNORECASE)
-_AS_A_WORD = re.compile(rf"(?<![a-z0-9])(?!norm(?![a-z]))({_ANY})(?![a-z0-9])", re.IGNORECASE)
+# Compiled on use: together they take 70 ms.
+_AFTER_SAMPLE = rf"(?i)(?P<sample>.+?)([\W_]+|(?<=\d))(?P<measure>{_ANY})[)\]]?"
+_BEFORE_SAMPLE = rf"(?i)(?P<measure>{_ANY})[\W_]+(?P<sample>.+?)[)\]]?"
+_AS_A_WORD = rf"(?i)(?<![a-z0-9])(?!norm(?![a-z]))({_ANY})(?![a-z0-9])"
 _MOST_OTHER_COLUMNS = 16  # RSEM adds ten, with its credibility intervals
 
 
@@ -64,7 +65,7 @@ def are_of_one_sample(names: Sequence[str]) -> bool:
 
 
 def _sample_and_measure(name: str) -> tuple[str, str]:
-    found = _AFTER_SAMPLE.fullmatch(name) or _BEFORE_SAMPLE.fullmatch(name)
+    found = re.fullmatch(_AFTER_SAMPLE, name) or re.fullmatch(_BEFORE_SAMPLE, name)
     return (found["sample"], plain(found["measure"])) if found else (name, UNNAMED)
 
 
@@ -87,5 +88,5 @@ def one_column_each(names: Sequence[str], keep: Collection[str]) -> tuple[dict[s
 
 def without_measure(name: str) -> tuple[str, str]:
     """What is left of a file's name, and the measure that it names last."""
-    found = _AS_A_WORD.findall(name)
-    return _AS_A_WORD.sub("", name), found[-1] if found else UNNAMED
+    found = re.findall(_AS_A_WORD, name)
+    return re.sub(_AS_A_WORD, "", name), found[-1] if found else UNNAMED

@@ -175,7 +175,10 @@ def current_jobs() -> Jobs:
 
 
 def start_warm_up(jobs: Jobs) -> None:
-    jobs.start(_WARM_UP, "warm-up", _warm_up, unattended=True)
+    """After a pause: loading Numba's kernels holds the GIL, and the first page is usually cached."""
+    pause = threading.Timer(1.5, jobs.start, (_WARM_UP, "warm-up", _warm_up), {"unattended": True})
+    pause.daemon = True
+    pause.start()
 
 
 def visible_progress(job: Job) -> Progress:
