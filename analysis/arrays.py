@@ -1,7 +1,8 @@
-"""Names for array types, and content hashes for cache keys and for telling whether a rerun has the same data."""
+"""Names for array types, blocks of rows, and content hashes for cache keys and for telling whether data changed."""
 
 import hashlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,14 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Texts = NDArray[Any]
+
+VALUES_AT_ONCE = 2**17
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """So few rows at a time that they and their working copies stay in the processor's cache."""
+    step = max(1, VALUES_AT_ONCE // columns)
+    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def digest(*parts: object) -> str:

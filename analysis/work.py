@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Any, Protocol, TypeVar
 
@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 # Our own workers fill the cores, and BLAS's threads would only compete.
 SERIAL_BLAS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 CANCEL_CHECK_SECONDS = 0.1
-THREADS = 2  # of `threaded_map`; each holds its own working copies
+THREADS = 2  # of `threaded_map` and `Work.together`; each holds its own working copies
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,27 @@ class Work:
             for future in running:
                 future.cancel()
         return [future.result() for future in futures]
+
+    def together(self, *tasks: Callable[["Work"], Result]) -> list[Result]:
+        """For whole steps, which may `map` and `remember`: one uses the core that another leaves idle.
+
+        They stay in this process. Results and errors come in order.
+        """
+        if self.threads is None or self.threads.workers == 1:
+            return [task(self) for task in tasks]
+        abandoned = Event()
+
+        def on_progress(progress: Progress) -> None:
+            if abandoned.is_set():
+                raise Cancelled
+            self.on_progress(progress)
+
+        work = replace(self, on_progress=on_progress)
+        with ThreadPoolExecutor(THREADS) as lanes:
+            try:
+                return list(lanes.map(lambda task: task(work), tasks))
+            finally:
+                abandoned.set()
 
 
 def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -57,7 +57,7 @@ def by_random_pairing(first: Floats, second: Floats, pairings: int) -> Floats:
 
 
 def by_sample_products(first: Floats, second: Floats) -> Floats:
-    return Correlations(first).agreement(Correlations(second))
+    return Correlations(first.copy()).agreement(Correlations(second.copy()))
 
 
 def by_full_matrices(first: Floats, second: Floats) -> Floats:

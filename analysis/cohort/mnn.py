@@ -21,7 +21,7 @@ GENES_AT_ONCE = 1000
 def one_distribution(values: Floats, like: Mask) -> Floats:
     """Quantile normalisation: every sample gets the mean distribution of the samples in `like`."""
     ranked = rank_samples(values)
-    return ranked.take(like).mean_scale()[ranked.ranks]
+    return ranked.mean_scale(like)[ranked.ranks]
 
 
 def align_studies(values: Floats, studies: Texts, reference: str | None = None) -> None:

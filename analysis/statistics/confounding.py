@@ -6,6 +6,7 @@ These are the measures of that risk; `validation.scoring` applies them.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -33,7 +34,7 @@ class Difference:
 
     observed: Floats
     within_studies: Floats  # less the study terms
-    evidence: Floats  # for that: its t, over the t at which p is CLEAR_P
+    error: float  # of that, for a gene whose residuals have a deviation of 1
 
 
 class StudyFit:
@@ -41,11 +42,7 @@ class StudyFit:
 
     def __init__(self, values: Floats, labels: Texts, studies: Texts) -> None:
         self._values = values.astype(np.float32, copy=False)
-        self._model = model = StudyModel(labels, studies)
-        self._freedom = max(len(labels) - np.linalg.matrix_rank(model.design), 1)
-        fitted = self._values @ model.estimator.T.astype(np.float32) @ model.design.T.astype(np.float32)
-        residuals = np.subtract(self._values, fitted, out=fitted)
-        self._deviation = np.sqrt(np.vecdot(residuals, residuals) / self._freedom + 1e-6)
+        self._model = StudyModel(labels, studies)
 
     def difference(self, first: Mask, second: Mask) -> Difference | None:
         """None if no chain of shared classes links the studies of the two sides."""
@@ -53,9 +50,21 @@ class StudyFit:
         within = observed @ self._model.in_class @ self._model.means
         if not np.allclose(within @ self._model.in_study, 0, atol=1e-6):
             return None
-        own = self._values @ within.astype(np.float32)
-        clear = -scipy.special.stdtrit(self._freedom, CLEAR_P / 2) * self._deviation * np.linalg.norm(within)
-        return Difference(self._values @ observed.astype(np.float32), own, np.abs(own) / clear)
+        seen, own = (self._values @ weights.astype(np.float32) for weights in (observed, within))
+        return Difference(seen, own, float(np.linalg.norm(within)))
+
+    def evidence(self, found: Difference) -> Floats:
+        """For the difference within studies: its t, over the t at which p is CLEAR_P."""
+        return np.abs(found.within_studies) / (self._clear * found.error)
+
+    @cached_property
+    def _clear(self) -> Floats:
+        model = self._model
+        freedom = max(len(model.design) - np.linalg.matrix_rank(model.design), 1)
+        fitted = self._values @ model.estimator.T.astype(np.float32) @ model.design.T.astype(np.float32)
+        residuals = np.subtract(self._values, fitted, out=fitted)
+        deviation = np.sqrt(np.vecdot(residuals, residuals) / freedom + 1e-6)
+        return -scipy.special.stdtrit(freedom, CLEAR_P / 2) * deviation
 
 
 def contrasted(labels: Texts, studies: Texts) -> Mask:
@@ -128,7 +137,7 @@ def parted_by_study(values: Floats, labels: Texts, studies: Texts) -> list[Pair]
         own = found.within_studies
         if right_by_study(labels[either], studies[either]) >= NEARLY_CONFOUNDED:
             # Among thousands of genes, a few shared samples hide the shift of many by chance.
-            own = np.where(found.evidence >= 1, own, 0)
+            own = np.where(fit.evidence(found) >= 1, own, 0)
         if weights @ own[genes] < (1 - MOST_STUDY_SHARE) * (weights @ found.observed[genes]):
             parted.append(pair)
     return parted

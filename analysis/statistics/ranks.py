@@ -10,9 +10,11 @@ from typing import Self
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.work import threaded_map
 
 QUANTILES = 1001
 SAMPLES_AT_ONCE = 128
+RANKED_AT_ONCE = 16
 
 
 def order_codes(values: Floats) -> Integers:
@@ -64,11 +66,11 @@ class Ranked:
         positions = np.arange(self.ranks.shape[1])[samples]
         return type(self)(self.ranks.take(positions, axis=1), self.quantiles[:, positions])
 
-    def mean_scale(self) -> Floats:
+    def mean_scale(self, samples: Mask | Integers | slice = slice(None)) -> Floats:
         """The value that each rank has in the average sample; `scale[ranked.ranks]` maps samples onto it."""
         places = np.linspace(0, 1, 2 * len(self.ranks) - 1)
         known = np.linspace(0, 1, len(self.quantiles))
-        return np.interp(places, known, self.quantiles.mean(axis=1)).astype(np.float32)
+        return np.interp(places, known, self.quantiles[:, samples].mean(axis=1)).astype(np.float32)
 
 
 def rank_samples(values: Floats) -> Ranked:
@@ -77,10 +79,33 @@ def rank_samples(values: Floats) -> Ranked:
     ranks = np.empty(values.shape, np.uint16 if 2 * genes <= 2**16 else np.uint32)
     quantiles = np.empty((min(QUANTILES, genes), samples))
     places = np.linspace(0, genes - 1, len(quantiles)).round().astype(int)
-    for start in range(0, samples, SAMPLES_AT_ONCE):
-        columns = slice(start, start + SAMPLES_AT_ONCE)
+
+    def rank_block(columns: slice) -> None:
         block = np.ascontiguousarray(values[:, columns].T, np.float32)
-        rows = [_doubled_ranks(codes).astype(ranks.dtype)[codes] for codes in map(order_codes, block)]
-        ranks[:, columns] = np.transpose(rows)
-        quantiles[:, columns] = np.sort(block)[:, places].T
+        doubled = np.empty(block.shape, ranks.dtype)
+        for sample, (own, order) in enumerate(zip(block, _sorting_order(block), strict=True)):
+            ordered = own[order]
+            doubled[sample, order] = _doubled_in_order(ordered)
+            quantiles[:, columns.start + sample] = ordered[places]
+        ranks[:, columns] = doubled.T
+
+    list(
+        threaded_map(rank_block, [slice(at, at + RANKED_AT_ONCE) for at in range(0, samples, RANKED_AT_ONCE)])
+    )
     return Ranked(ranks, quantiles)
+
+
+def _sorting_order(rows: Floats) -> Integers:
+    """Of each row of float32. Sorting the values' bits with their positions is twice as quick as argsort."""
+    bits = rows.view(np.int32)
+    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)  # the bits of negative values run backwards
+    keys <<= 32
+    keys |= np.arange(rows.shape[1])
+    keys.sort()
+    keys &= 0xFFFFFFFF
+    return keys
+
+
+def _doubled_in_order(ordered: Floats) -> Integers:
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    return np.repeat(edges[:-1] + edges[1:] - 1, np.diff(edges))

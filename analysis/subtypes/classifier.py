@@ -9,6 +9,7 @@ import scipy
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
 from renalmap.analysis.markers.design import combat_as_chosen
+from renalmap.analysis.statistics.gathering import looked_up, submatrix
 from renalmap.analysis.statistics.ranks import Ranked
 from renalmap.analysis.subtypes.screening import Screen, Screened
 from renalmap.analysis.subtypes.settings import Predictor, SubtypesSettings
@@ -110,13 +111,17 @@ class TreeClassifier:
         studies: Texts,
         settings: SubtypesSettings,
         allowed: Mask | None = None,
+        train: Integers | None = None,
     ) -> Self:
-        """Every step from scaling to the predictors. It needs two classes; `allowed` limits the genes."""
-        if len(labels) > settings.max_training:
-            drawn = even_draw(labels, studies, settings.max_training, settings.seed)
-            ranked, labels, studies = ranked.take(drawn), labels[drawn], studies[drawn]
-        scale = ranked.mean_scale()
-        values = scale[ranked.ranks]
+        """Every step from scaling to the predictors. It needs two classes.
+
+        `allowed` limits the genes, and `train` the samples.
+        """
+        train = np.arange(len(labels)) if train is None else train
+        if len(train) > settings.max_training:
+            train = train[even_draw(labels[train], studies[train], settings.max_training, settings.seed)]
+        labels, studies, scale = labels[train], studies[train], ranked.mean_scale(train)
+        values = looked_up(scale, ranked.ranks, train)
         shifts = _study_shifts(values, labels, studies, settings)
         for study, shift in shifts.items():
             values += shift[:, None] * (studies == study)
@@ -189,7 +194,7 @@ def _fit_node(values: Floats, labels: Texts, split: Split, screen: Screen, sizes
     screened = screen.candidates(split)
     inside = np.isin(labels, split.classes)
     first = np.isin(labels[inside], split.first)
-    candidates = values[screened.genes].compress(inside, axis=1)
+    candidates = submatrix(values, screened.genes, np.flatnonzero(inside))
     chosen = greedy_pairs(candidates, first, max(sizes))
     rules = {size: fit_node_rule(candidates[chosen[:size]], first) for size in sizes}
     return Node(split, screened, screened.genes[chosen], rules)

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 import scipy
 
-from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers, row_blocks
 
 LEVELS = 2**13  # of the histogram: about 0.002 log2 each
 MOST_PER_SIDE = 32  # a larger side is represented by this many quantiles of each gene
@@ -54,7 +54,7 @@ def _representatives(side: Floats) -> Floats:
     if side.shape[1] <= MOST_PER_SIDE:
         return side
     middles = (np.arange(MOST_PER_SIDE) + 0.5) * side.shape[1] / MOST_PER_SIDE
-    return np.sort(side, axis=1)[:, middles.astype(int)]
+    return np.vstack([np.sort(side[rows])[:, middles.astype(int)] for rows in row_blocks(*side.shape)])
 
 
 @numba.njit(nogil=True, cache=True)

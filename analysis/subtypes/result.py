@@ -11,6 +11,7 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.cohort.projection import mds
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.markers.clustering import cluster_samples
+from renalmap.analysis.statistics.gathering import submatrix
 from renalmap.analysis.subtypes.classifier import even_draw
 from renalmap.analysis.subtypes.screening import GenesLeft, varying_share
 from renalmap.analysis.subtypes.settings import SubtypesSettings
@@ -81,7 +82,8 @@ def cluster_studies(cohort: Cohort, settings: SubtypesSettings) -> Iterator[Stud
         drawn = even_draw(cohort.labels[members], cohort.sample_studies[members], MOST_LEAVES, settings.seed)
         if len(drawn) < 2:
             continue
-        part = cohort.take(samples=members[drawn])
-        varies = varying_share(part.values, settings.filter_fold) >= settings.filter_share
-        values = part.values[varies] if varies.sum() >= min(settings.sizes) else part.values
-        yield StudyClustering(study, len(values), part.samples[["study", "label"]], cluster_samples(values))
+        genes, leaves = np.arange(len(cohort.genes)), members[drawn]
+        varies = varying_share(cohort.values, genes, leaves, settings.filter_fold) >= settings.filter_share
+        genes = genes[varies] if varies.sum() >= min(settings.sizes) else genes
+        linkage = cluster_samples(submatrix(cohort.values, genes, leaves))
+        yield StudyClustering(study, len(genes), cohort.samples.iloc[leaves][["study", "label"]], linkage)

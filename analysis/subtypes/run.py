@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -175,11 +176,14 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
     learner = TreeLearner(
         rank_samples(cohort.values), cohort.sample_names, labels, studies, allowed, settings
     )
-    model = learner.fit(np.arange(len(labels)))
+    by_study, offered = study_folds(labels, studies, groups), cohort.take(genes=allowed)
+    made: list[Any] = work.together(
+        lambda _: learner.fit(np.arange(len(labels))),
+        lambda work: cross_validate(learner, tree_folds(labels, groups, settings), work),
+        lambda _: (scale_samples(offered), tuple(cluster_studies(offered, settings))),
+    )
+    model, outcomes, (mds, clusterings) = made
     nodes = tuple(_summarise(node, model, learner, cohort) for node in model.nodes)
-
-    by_study = study_folds(labels, studies, groups)
-    outcomes = cross_validate(learner, tree_folds(labels, groups, settings), work)
     outcomes += cross_validate(replace(learner, scheme=STUDY_OUT), by_study, work, "Leaving out each study")
     tests = work.map(
         "Testing external cohorts",
@@ -204,8 +208,6 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
     ]
     unscored = shown[(shown["n"] == 0) & (shown["predictor"] == "centroid")]
 
-    work.report("Clustering the studies")
-    offered = cohort.take(genes=allowed)
     caveats = [
         *selection_caveats(cohort, inputs.signature),
         *(caveat for test in tests for caveat in test.caveats),
@@ -220,8 +222,8 @@ def run_subtypes(inputs: Inputs, settings: SubtypesSettings, work: Work) -> Subt
         cohort=cohort.name,
         samples=cohort.samples[["study", "label"]],
         gene_count=len(offered.genes),
-        mds=scale_samples(offered),
-        clusterings=tuple(cluster_studies(offered, settings)),
+        mds=mds,
+        clusterings=clusterings,
         nodes=nodes,
         calls=calls,
         node_accuracy=node_accuracy(turns, calls, parted),

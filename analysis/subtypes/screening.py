@@ -5,15 +5,18 @@ from functools import cache, cached_property
 from itertools import combinations
 from typing import Self
 
+import numba
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts, row_blocks
 from renalmap.analysis.statistics.confounding import StudyFit
+from renalmap.analysis.statistics.gathering import submatrix
 from renalmap.analysis.subtypes.rank_product import rank_product
 from renalmap.analysis.subtypes.settings import SubtypesSettings
 from renalmap.analysis.subtypes.tree import Classes, Split
 
 NO_SPREAD = 1e-6
+GENES_AT_ONCE = 960  # whole tiles of BLAS, so that a product by blocks rounds as one product does
 
 VARIATION, INTEGRATIVE, RANK_PRODUCT = "Vary in each study", "Integrative correlation", "Rank product"
 BEYOND_STUDY = "Differ beyond study"
@@ -24,7 +27,7 @@ FEWEST_TO_FILTER = 6  # samples of a study; fewer say little about a gene's spre
 
 
 class Correlations:
-    """Stands for the genes × genes correlations of one study, given as genes × samples.
+    """Stands for the genes × genes correlations of one study, given as genes × samples, which it overwrites.
 
     Integrative correlation (Parmigiani et al. 2004) asks whether a gene keeps the same company in two studies.
     It is the correlation between the gene's two vectors of correlations with all other genes. With rows of
@@ -33,10 +36,12 @@ class Correlations:
     """
 
     def __init__(self, values: Floats) -> None:
-        self.rows = values - values[:, :1]
-        self.rows -= self.rows.mean(axis=1, keepdims=True)
-        length = np.sqrt(np.vecdot(self.rows, self.rows))
-        self.rows /= np.where(length > NO_SPREAD, length, np.inf)[:, None]
+        self.rows = values
+        for block in self._blocks():
+            block -= block[:, :1].copy()
+            block -= block.mean(axis=1, keepdims=True)
+            length = np.sqrt(np.vecdot(block, block))
+            block /= np.where(length > NO_SPREAD, length, np.inf)[:, None]
         self.own = np.vecdot(self.rows, self.rows)  # each gene's correlation with itself, which is left out
         self.sums = self.rows @ self.rows.sum(axis=0) - self.own
         self.spread = np.sqrt(np.maximum(self._covariation(self), 0))
@@ -47,8 +52,12 @@ class Correlations:
         return (self._covariation(other) / np.where(spread > NO_SPREAD, spread, np.inf)).clip(-1, 1)
 
     def _covariation(self, other: Self) -> Floats:
-        products = np.vecdot(self.rows @ (self.rows.T @ other.rows), other.rows) - self.own * other.own
-        return products - self.sums * other.sums / (len(self.rows) - 1)
+        between, blocks = self.rows.T @ other.rows, zip(self._blocks(), other._blocks(), strict=True)
+        products = np.concatenate([np.vecdot(ours @ between, theirs) for ours, theirs in blocks])
+        return products - self.own * other.own - self.sums * other.sums / (len(self.rows) - 1)
+
+    def _blocks(self) -> list[Floats]:
+        return np.split(self.rows, range(GENES_AT_ONCE, len(self.rows), GENES_AT_ONCE))
 
 
 @dataclass(frozen=True)
@@ -81,16 +90,11 @@ class Screen:
         self, values: Floats, labels: Texts, studies: Texts, settings: SubtypesSettings, allowed: Mask | None
     ) -> None:
         self.settings = settings
-        self._whole = values, labels, studies
+        self._values, self._labels, self._studies = values, labels, studies
         self.allowed = np.arange(len(values)) if allowed is None else np.flatnonzero(allowed)
-        members = {study: np.flatnonzero(studies == study) for study in sorted(set(studies))}
-        self.values = {study: values.take(columns, axis=1) for study, columns in members.items()}
-        self.labels = {study: labels[columns] for study, columns in members.items()}
-        self.varying = {
-            study: varying_share(part, settings.filter_fold)
-            for study, part in self.values.items()
-            if part.shape[1] >= FEWEST_TO_FILTER
-        }
+        self.members = {study: np.flatnonzero(studies == study) for study in sorted(set(studies))}
+        self.labels = {study: labels[columns] for study, columns in self.members.items()}
+        self._varying: dict[str, Floats] = {}
         self._integrative: dict[tuple[str, ...], Floats] = {}
 
     def candidates(self, split: Split) -> Screened:
@@ -100,12 +104,12 @@ class Screen:
 
         def narrow(name: str, genes: Integers, margin: Floats) -> Integers:
             """Positions among `genes` of those with a margin of 0 or more, or of the best if too few."""
-            passed = int((margin >= 0).sum())
             if np.isnan(margin).all():
                 steps[name] = GenesLeft(None, len(genes))
                 return np.arange(len(genes))
-            size = max(self.settings.sizes)
-            kept = np.sort(np.argsort(-margin, kind="stable")[: passed if passed >= size else RESERVE * size])
+            kept, size = np.flatnonzero(margin >= 0), max(self.settings.sizes)
+            if (passed := len(kept)) < size:
+                kept = np.sort(np.argsort(-margin, kind="stable")[: RESERVE * size])
             steps[name] = GenesLeft(passed, len(kept))
             return kept
 
@@ -127,30 +131,32 @@ class Screen:
 
     def _beyond_study(self, split: Split, with_both: list[str]) -> Floats | None:
         """A study with one side brings its own genes along. The classes that it shares with others show which."""
-        _, labels, studies = self._whole
-        first, second = np.isin(labels, split.first), np.isin(labels, split.second)
-        if set(studies[first | second]) == set(with_both):
+        first, second = np.isin(self._labels, split.first), np.isin(self._labels, split.second)
+        if set(self._studies[first | second]) == set(with_both):
             return None
         if (found := self._study_fit.difference(first, second)) is None:
-            return np.full(len(self._whole[0]), np.nan)
+            return np.full(len(self._values), np.nan)
         share = np.abs(found.observed - found.within_studies) / (np.abs(found.observed) + 1e-6)
         margin = 1 - share / MOST_STUDY_SHARE
         # With no rank product to follow, nothing else asks whether the sides differ at all.
-        return margin if with_both else np.minimum(margin, found.evidence - 1)
+        return margin if with_both else np.minimum(margin, self._study_fit.evidence(found) - 1)
 
     @cached_property
     def _study_fit(self) -> StudyFit:
-        return StudyFit(*self._whole)
+        return StudyFit(self._values, self._labels, self._studies)
 
     def _filtering_studies(self, split: Split, with_both: list[str]) -> list[str]:
         """A study without both sides need not show a marker varying, so by default it has no veto."""
-        if self.settings.filter_studies == "all":
-            return list(self.varying)
         with_either = [study for study, labels in self.labels.items() if set(labels) & set(split.classes)]
-        return [study for study in with_both or with_either if study in self.varying]
+        asked = self.members if self.settings.filter_studies == "all" else with_both or with_either
+        return [study for study in asked if len(self.members[study]) >= FEWEST_TO_FILTER]
 
     def _least_share(self, studies: list[str]) -> Floats:
-        shares = [self.varying[study][self.allowed] for study in studies]
+        for study in set(studies).difference(self._varying):
+            self._varying[study] = varying_share(
+                self._values, self.allowed, self.members[study], self.settings.filter_fold
+            )
+        shares = [self._varying[study] for study in studies]
         return np.min(shares, axis=0) if shares else np.full(len(self.allowed), np.nan)
 
     def _mean_integrative(self, genes: Integers, studies: list[str]) -> Floats:
@@ -184,16 +190,29 @@ class Screen:
         return result.p[better], result.pfp[better]
 
     def _part(self, genes: Integers, study: str, classes: Classes) -> Floats:
-        wanted = np.isin(self.labels[study], classes)
-        part = self.values[study][genes]
-        return part if wanted.all() else part.compress(wanted, axis=1)
+        return submatrix(self._values, genes, self.members[study][np.isin(self.labels[study], classes)])
 
 
-def varying_share(values: Floats, fold: float) -> Floats:
+def varying_share(values: Floats, genes: Integers, samples: Integers, fold: float) -> Floats:
     """Per gene, the share of log2 values that lie at least `fold` times above or below its median."""
-    ordered, size = np.sort(values, axis=1), values.shape[1]
-    ordered -= (ordered[:, [(size - 1) // 2]] + ordered[:, [size // 2]]) / 2
-    return np.count_nonzero(np.abs(ordered, out=ordered) >= np.log2(fold), axis=1) / size
+    counts, size = np.empty(len(genes)), len(samples)
+    for rows in row_blocks(len(genes), size):
+        ordered = submatrix(values, genes[rows], samples)
+        ordered.sort()
+        counts[rows] = _count_far_from_median(ordered, np.log2(fold))
+    return counts / size
+
+
+@numba.njit(nogil=True, cache=True)
+def _count_far_from_median(ordered: Floats, far: float) -> Integers:
+    counts, size = np.empty(len(ordered), np.int64), ordered.shape[1]
+    for gene in range(len(ordered)):
+        row, count = ordered[gene], 0
+        median = (row[(size - 1) // 2] + row[size // 2]) / np.float32(2)
+        for place in range(size):
+            count += abs(row[place] - median) >= far
+        counts[gene] = count
+    return counts
 
 
 def _has_both_sides(labels: Texts, split: Split) -> bool:

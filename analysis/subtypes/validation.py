@@ -47,8 +47,7 @@ class TreeLearner:
     scheme: str = K_FOLD
 
     def fit(self, train: Integers) -> TreeClassifier:
-        ranked, labels, studies = self.ranked.take(train), self.labels[train], self.studies[train]
-        return TreeClassifier.fit(ranked, labels, studies, self.settings, self.allowed)
+        return TreeClassifier.fit(self.ranked, self.labels, self.studies, self.settings, self.allowed, train)
 
     def test(self, model: TreeClassifier, fold: Fold) -> Outcome:
         columns = {"sample": self.names, "study": self.studies, "label": self.labels}

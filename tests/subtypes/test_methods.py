@@ -19,7 +19,7 @@ def expected(name):
 
 
 def integrative_correlation(first, second):
-    return Correlations(first).agreement(Correlations(second))
+    return Correlations(first.copy()).agreement(Correlations(second.copy()))
 
 
 def two_sides(seed, genes=40, sizes=(9, 14)):
@@ -143,7 +143,7 @@ def test_the_posterior_is_bayes_rule_on_two_gaussians_of_the_t_weighted_sum():
 
 def test_the_filter_counts_values_a_fold_from_the_median_in_either_direction():
     values = np.log2([[100, 100, 100, 100, 100], [100, 100, 100, 149, 67], [100, 100, 100, 151, 66]])
-    assert varying_share(values, 1.5).tolist() == [0, 0, 0.4]
+    assert varying_share(values, np.arange(3), np.arange(5), 1.5).tolist() == [0, 0, 0.4]
 
 
 @pytest.mark.parametrize("genes", [50, 40_000])
@@ -157,3 +157,18 @@ def test_mapping_is_quantile_normalisation():
     ranked = rank_samples(values)
     normalised = np.sort(values, axis=0).mean(axis=1)[values.argsort(axis=0).argsort(axis=0)]
     assert ranked.mean_scale()[ranked.ranks] == pytest.approx(normalised, abs=1e-4)
+
+
+def test_ranks_follow_values_of_either_sign_and_both_zeros_tie():
+    values = np.random.default_rng(0).choice([-1e30, -2.5, -1e-40, -0.0, 0.0, 1e-40, 0.5, 1e30], (60, 40))
+    ranked = rank_samples(values)
+    assert np.array_equal(ranked.ranks / 2 + 1, stats.rankdata(values, axis=0))
+    assert np.array_equal(ranked.quantiles, np.sort(values.astype(np.float32), axis=0))
+
+
+def test_integrative_correlation_by_blocks_of_genes_is_that_of_the_whole_matrices():
+    values, first = two_sides(0, genes=1000)
+    matrices = [np.corrcoef(values[:, side]) for side in (first, ~first)]
+    genes = [0, 959, 960, 999]
+    whole = [np.corrcoef([np.delete(each[gene], gene) for each in matrices])[0, 1] for gene in genes]
+    assert integrative_correlation(values[:, first], values[:, ~first])[genes] == pytest.approx(whole)

@@ -21,5 +21,7 @@ def test_in_one_study_the_evidence_is_students_t():
     labels, studies = design(x="A" * 9 + "B" * 7)
     values = np.random.default_rng(0).normal(size=(20, 16))
     t = stats.ttest_ind(values[:, :9], values[:, 9:], axis=1).statistic
-    found = StudyFit(values, labels, studies).difference(labels == "A", labels == "B")
-    assert found.evidence == pytest.approx(np.abs(t) / stats.t.isf(CLEAR_P / 2, 14), abs=1e-4)
+    fit = StudyFit(values, labels, studies)
+    assert fit.evidence(fit.difference(labels == "A", labels == "B")) == pytest.approx(
+        np.abs(t) / stats.t.isf(CLEAR_P / 2, 14), abs=1e-4
+    )
