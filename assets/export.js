@@ -1,4 +1,4 @@
-// The export dialog. The browser draws the image and the server finishes it (dashboard/output/finishing.py).
+// The export dialog. The browser draws the image and the server finishes it (dashboard/web/exports.py).
 (function (app) {
   let printed = null;
   let command = "";
@@ -25,8 +25,18 @@
 
   async function save(format) {
     const drawn = { svg: async () => toBase64(await draw("svg")), png: () => draw("png") }[format];
-    const wanted = { token: printed.token, options: printed.options, format, drawn: await drawn?.() };
+    const wanted = { token: printed.token, view: printed.view, options: printed.options, format, drawn: await drawn?.() };
     await app.downloadFromServer(wanted);
+  }
+
+  // What the viewer has hidden, and each axis that they may have zoomed.
+  function viewOf(plot) {
+    const { _fullData: traces = [], _fullLayout: layout = {} } = plot ?? {};
+    const axes = Object.entries(layout).filter(([name, axis]) => /^[xy]axis\d*$/.test(name) && !axis.autorange);
+    return {
+      hidden: traces.filter(({ visible }) => visible === "legendonly").map(({ index }) => index),
+      ranges: Object.fromEntries(axes.map(([name, { range }]) => [name, range])),
+    };
   }
 
   function copy(what) {
@@ -43,7 +53,7 @@
       const shown = target.closest(".section")?.querySelector(".command") ?? [...document.querySelectorAll("#page .command")].at(-1);
       command = shown?.textContent ?? "";
       window.dash_clientside.set_props("export-preview", { style: { visibility: "hidden" } });
-      window.dash_clientside.set_props("export-token", { data: { token, opened: Date.now() } });
+      window.dash_clientside.set_props("export-token", { data: { token, view: viewOf(target.closest(".panel").querySelector(".js-plotly-plot")), opened: Date.now() } });
     }
     if (what && printed) copy(what);
     if (format && printed) {

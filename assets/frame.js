@@ -38,7 +38,9 @@
   };
 
   function setCleanView(isClean) {
+    if (isClean === document.body.classList.contains("clean")) return;
     document.body.classList.toggle("clean", isClean);
+    window.dash_clientside.set_props("clean-view", { children: isClean ? "Leave clean view (Esc)" : "Clean view" });
     window.dispatchEvent(new Event("resize"));
   }
 

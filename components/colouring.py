@@ -27,7 +27,6 @@ from renalmap.components.theme import (
     NO_CATEGORY,
     category_colours,
     class_colours,
-    shortened,
     study_colours,
 )
 
@@ -124,12 +123,12 @@ def _shades(levels: Sequence[str], scale: Sequence[str]) -> dict[str, str]:
 
 
 def tracks(inputs: Inputs, names: Sequence[str]) -> list[Colouring]:
-    """Bars above a heatmap. A number is shown by its quartiles, and each key names its variable."""
+    """Bars above a heatmap. A number is shown by its quartiles."""
     bars = []
     for place, name in enumerate(each_name(inputs, names)):
         variable = find_variable(inputs, name, Selection.of())
-        if variable.name == CLASS:
-            bars.append(by_class(inputs.cohort))
+        if variable.name in (CLASS, "study"):
+            bars.append(by_name(inputs.cohort, variable.name))
             continue
         if not variable.levels:
             quarters = pd.qcut(variable.values, 4, labels=False, duplicates="drop").fillna(0)
@@ -143,9 +142,7 @@ def tracks(inputs: Inputs, names: Sequence[str]) -> list[Colouring]:
         apart = variable.kind == "category" and len(variable.levels) > 2
         turned = CATEGORY_COLOURS[place:] + CATEGORY_COLOURS[:place]
         colours = category_colours(variable.levels, turned) if apart else _shades(variable.levels, hues)
-        keys = {level: f"{shortened(variable.name)}: {level}" for level in colours}
-        colours = {keys[level]: colour for level, colour in colours.items()}
-        bars.append(Colouring(variable.name, variable.values.map(keys), colours))
+        bars.append(Colouring(variable.name, variable.values, colours))
     return bars
 
 

@@ -16,17 +16,23 @@ from renalmap.components.theme import (
     ACROSS_THE_TOP,
     DIVERGING,
     MUTED,
+    ONE_COLUMN,
     UNCLICKABLE,
     escape,
     legend_height,
     legend_keys,
     shortened,
+    text_pixels,
+    titled_keys,
 )
 
 MOST_COLUMNS = 500
 TREE_PIXELS, BAR_PIXELS = 64, 15
 Z_LIMIT, STEPS_PER_Z = 3, 40  # z-scores travel as single bytes
-MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS, NARROWEST = 60, 14, 30, 400
+MOST_NAMED_GENES, GENE_PIXELS, MARGIN_PIXELS = 60, 14, 30
+# Long names leave the cells little width, and the colour bar an empty corner.
+LONG_NAME_PIXELS = 150
+_ABOVE_THE_NAMES = {"x": 0, "xanchor": "right", "y": 1, "yanchor": "top", "title": {"side": "top"}}
 
 
 def evenly_spaced(total: int, most: int = MOST_COLUMNS) -> Integers:
@@ -61,17 +67,24 @@ def annotation_bars(bars: Sequence[Colouring], samples: pd.Index) -> list[Any]:
     if rows:
         columns = np.split(samples.to_numpy(object), bin_edges(len(samples))[1:-1])
         rows[0].meta = {"samples": True, "columns": [names.tolist() for names in columns]}
+    keys: dict[str, list[go.Scatter]] = {}
     for bar in bars:
         present = set(bar.values[samples])
         colours = {name: colour for name, colour in (bar.colours or {}).items() if name in present}
-        rows += legend_keys(colours, "square")
-    return rows
+        keys.setdefault(_title(bar), []).extend(legend_keys(colours, "square"))
+    return rows + titled_keys(keys)
+
+
+def _title(bar: Colouring) -> str:
+    return shortened(bar.name[:1].upper() + bar.name[1:])
 
 
 def _bar_traces(bar: Colouring, leaves: pd.Index, base: int) -> list[go.Bar]:
     """A pooled column shows its middle sample, so that each colour keeps its share of the bar."""
     edges = bin_edges(len(leaves))
     shown = bar.values[leaves[(edges[:-1] + edges[1:]) // 2]]
+    # An outline closes the seams within a run of one colour. At a run's end it would cover thin neighbours.
+    outline = 0.6 * (shown.eq(shown.shift()) & shown.eq(shown.shift(-1))).to_numpy("f4", na_value=0)
     traces = []
     for name, colour in (bar.colours or {}).items():
         if not (mine := (shown == name).to_numpy()).any():
@@ -85,7 +98,7 @@ def _bar_traces(bar: Colouring, leaves: pd.Index, base: int) -> list[go.Bar]:
                 base=base,
                 yaxis="y2",
                 showlegend=False,
-                marker={"color": colour, "line": {"width": 0.6, "color": colour}},
+                marker={"color": colour, "line": {"width": outline[mine], "color": colour}},
                 ids=samples,
                 meta={"samples": True},
                 hovertext=[f"{escape(sample)}<br>{label}" for sample in samples],
@@ -100,7 +113,7 @@ def annotation_axis(bars: Sequence[Colouring], domain: tuple[float, float]) -> d
         "domain": domain,
         "range": [-0.1, len(bars)],
         "tickvals": np.arange(len(bars))[::-1] + 0.4,
-        "ticktext": [escape(shortened(bar.name[:1].upper() + bar.name[1:])) for bar in bars],
+        "ticktext": [escape(_title(bar)) for bar in bars],
         "ticks": "",
         "ticklabelstandoff": 3,
         "showline": False,
@@ -176,12 +189,21 @@ def heatmap_chart(
     method = (
         f" Colours are each {row}'s z-scores. Clustering is by uncentred correlation with average linkage."
     )
+    if named and max(map(text_pixels, scores.index)) > LONG_NAME_PIXELS:
+        figure.update_traces(
+            colorbar=_ABOVE_THE_NAMES | {"orientation": "h", "lenmode": "pixels", "len": 130},
+            selector={"type": "heatmap"},
+        )
     return Chart(
         figure,
         title,
         caption + method + binning_note(scores.shape[1]),
         scores.reset_index(names=row, allow_duplicates=True),
-        pixels + TREE_PIXELS + BAR_PIXELS * len(bars) + legend_height(figure.data, NARROWEST) + MARGIN_PIXELS,
+        pixels
+        + TREE_PIXELS
+        + BAR_PIXELS * len(bars)
+        + legend_height(figure.data, ONE_COLUMN)
+        + MARGIN_PIXELS,
     )
 
 

@@ -72,6 +72,7 @@ TEMPLATE: dict[str, Any] = {
             "maxheight": 1,  # a printed legend cannot scroll
             "bgcolor": "rgba(0,0,0,0)",
             "title": {"font": {"size": FONT_PIXELS}},
+            "grouptitlefont": {"size": FONT_PIXELS},
         },
         "modebar": {
             "bgcolor": "rgba(0,0,0,0)",
@@ -94,11 +95,16 @@ GRAPH_CONFIG = {
 }
 
 LONGEST_LINE = 46  # letters that fit one column of a journal
-KEY_PIXELS, ROW_PIXELS = 37, 19
+ONE_COLUMN = 400  # and pixels
+KEY_PIXELS, ROW_PIXELS, MOST_KEYS_DOWN = 37, 19, 6
 # Plotly centres a symbol in a wide box, as near the label before it as its own. This moves it right.
 _BESIDE_ITS_LABEL = {"angle": 90, "standoff": 9}
 # For heatmaps: as wide as the figure, so that its wrapping does not depend on the labels and colour bar.
 ACROSS_THE_TOP = {"xref": "container", "yref": "container", "y": 1, "yanchor": "top"}
+EQUAL_AXES = {
+    "xaxis": {"constrain": "domain"},
+    "yaxis": {"constrain": "domain", "constraintoward": "top", "scaleanchor": "x"},
+}
 UNCLICKABLE = {"itemclick": False, "itemdoubleclick": False}
 
 
@@ -173,14 +179,45 @@ def legend_key(name: str, colour: str, symbol: str = "circle", size: float = 10)
 
 def legend_height(traces: Iterable[go.Scatter], width: float) -> int:
     """About how many pixels these traces' keys need, once wrapped to this width."""
-    rows, used = 0, width
-    for lines in (trace.name.split("<br>") for trace in traces if trace.showlegend):
+    return ROW_PIXELS * sum(_legend_rows(traces, width))
+
+
+def _legend_rows(traces: Iterable[go.Scatter], width: float) -> list[int]:
+    """The lines of text in each row. A group of keys is a column."""
+    columns: dict[str, list[str]] = {}
+    for key in (trace for trace in traces if trace.showlegend):
+        title = [""] * bool(key.legendgrouptitle.text)
+        columns.setdefault(key.legendgroup or key.name, title).extend(key.name.split("<br>"))
+    rows, used = list[int](), width
+    for lines in columns.values():
         needed = KEY_PIXELS + max(map(text_pixels, lines))
         if used + needed > width:
-            rows, used = rows + len(lines), 0
-        used += needed
-    return rows * ROW_PIXELS
+            rows, used = [*rows, 0], 0
+        rows[-1], used = max(rows[-1], len(lines)), used + needed
+    return rows
 
 
 def legend_keys(colours: Mapping[str, str], symbol: str = "circle") -> list[go.Scatter]:
     return [legend_key(name, colour, symbol) for name, colour in colours.items()]
+
+
+def titled_keys(keys: Mapping[str, Sequence[go.Scatter]]) -> list[go.Scatter]:
+    """Several sets of keys in one unclickable legend, in columns under their titles."""
+
+    def in_columns(depth: int) -> list[go.Scatter]:
+        for number, (title, own) in enumerate(keys.items()):
+            for at, key in enumerate(own):
+                key.legendgroup = f"{number} {at // depth}"
+                # A blank title keeps a later column level with the first.
+                key.legendgrouptitle = {"text": f"<b>{escape(title)}</b>" if at < depth else " "}
+        return [key for own in keys.values() for key in own]
+
+    def cost(depth: int) -> int:
+        """A set that runs on into another row is harder to read than a longer column."""
+        return sum(lines + 2 for lines in _legend_rows(in_columns(depth), ONE_COLUMN))
+
+    return in_columns(min(range(1, MOST_KEYS_DOWN + 1), key=cost))
+
+
+def legend_title(text: str) -> dict[str, Any]:
+    return {"title": {"text": f"<b>{escape(shortened(text, LONGEST_LINE))}</b>", "side": "top"}}

@@ -14,10 +14,10 @@ from renalmap.components.colouring import Colouring, by_class, dbu_colours
 from renalmap.components.consensus.summary import by_group, dbu_method, sample_order
 from renalmap.components.heatmap import annotation_axis, annotation_bars, even_edges, evenly_spaced
 from renalmap.components.outputs import Chart
-from renalmap.components.theme import ACROSS_THE_TOP, SEQUENTIAL, UNCLICKABLE
+from renalmap.components.theme import ACROSS_THE_TOP, EQUAL_AXES, SEQUENTIAL, UNCLICKABLE
 
 MOST_ITERATIONS = 1000
-HEIGHT, TRACK_PIXELS = 420, 40
+HEIGHT, TRACK_PIXELS = 460, 40
 
 
 def _stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
@@ -69,6 +69,7 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Co
     shares = np.rint(sums / np.outer(sizes, sizes)).astype(np.uint8)
     heatmap = go.Heatmap(
         z=shares,
+        y=even_edges(len(order)),
         zmin=0,
         zmax=100,
         colorscale=SEQUENTIAL,
@@ -80,7 +81,7 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Co
         "title": {"text": "Samples"},
         "showticklabels": False,
         "ticks": "",
-        "range": [len(names) - 0.5, -0.5],
+        "range": [len(order), 0],
     }
     binned = f" Samples are averaged in {len(starts)} bins." if len(starts) < len(order) else ""
     caption = (
@@ -89,7 +90,9 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Co
     )
     data = pd.DataFrame(shares, names, names).reset_index(allow_duplicates=True)
     return Chart(
-        _under_bars(heatmap, result.calls.index[order], result, cohort, tracks, rows),
+        _under_bars(heatmap, result.calls.index[order], result, cohort, tracks, rows).update_layout(
+            EQUAL_AXES
+        ),
         "Co-association",
         caption,
         data,
@@ -107,7 +110,7 @@ def _under_bars(
     rows: dict[str, Any],
 ) -> go.Figure:
     colourings = [*[by_class(cohort)] * bool(cohort.classes), *tracks, by_group(result, cohort)]
-    edge = 1 - min(0.045 * len(colourings), 0.5)
+    edge = 1 - min(0.04 * len(colourings), 0.5)
     layout = {
         "xaxis": {
             "title": {"text": "Samples"},
@@ -115,7 +118,7 @@ def _under_bars(
             "ticks": "",
             "range": [0, len(names)],
         },
-        "yaxis": rows | {"domain": [0, edge - 0.01]},
+        "yaxis": rows | {"domain": [0, edge - 0.005]},
         "yaxis2": annotation_axis(colourings, (edge, 1)),
         "legend": ACROSS_THE_TOP | UNCLICKABLE,
         "margin": {"t": 2},

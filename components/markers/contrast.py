@@ -95,7 +95,7 @@ def volcano_chart(result: MarkersResult, cohort: Cohort) -> Chart:
         caption,
         table[["log_fc", "p", "p_adj"]].reset_index(),
         hint="Click a gene to plot it.",
-        points=points,
+        points=points.assign(legendgroup=points["side"].map({1: f"Higher in {a}", -1: f"Higher in {b}"})),
     )
 
 

@@ -8,13 +8,13 @@ from renalmap.analysis.review.suspects import LEAST_FIT, LEAST_WAY, SuspectsResu
 from renalmap.analysis.wording import count, listing
 from renalmap.components.colouring import by_class
 from renalmap.components.outputs import AUTOMATIC_LABEL, Chart, Table
-from renalmap.components.printing import label_points
+from renalmap.components.point_labels import label_points
 from renalmap.components.review.facts import AS_NEW, HEADERS
 from renalmap.components.scatter import marker_size, sample_traces
-from renalmap.components.theme import INK, RULE, legend_key
+from renalmap.components.theme import INK, ONE_COLUMN, RULE, legend_key
 
 MOST_LABELLED = 8
-NARROWEST, HEIGHT = 400, 340
+HEIGHT = 340
 
 
 def suspects_sentence(result: SuspectsResult) -> str:
@@ -73,9 +73,10 @@ def suspects_chart(result: SuspectsResult, cohort: Cohort) -> Chart | None:
         rings.update(showlegend=False, legendgroup="suspected"),
         legend_key("suspected", INK, "circle-open"),
     ]
+    span = {"range": [min(points[["x", "y"]].min().min(), 0) - 0.1, 1.05]}
     layout = {
-        "xaxis": {"title": {"text": "Correlation with its own class"}, "range": [-1.05, 1.05]},
-        "yaxis": {"title": {"text": "With the likeliest other class"}, "range": [-1.05, 1.05]},
+        "xaxis": {"title": {"text": "Correlation with its own class"}} | span,
+        "yaxis": {"title": {"text": "With the likeliest other class"}} | span,
         "shapes": [
             {"type": "line", "x0": -1, "y0": -1, "x1": 1, "y1": 1, "line": {"color": RULE, "width": 1}}
         ],
@@ -91,7 +92,7 @@ def suspects_chart(result: SuspectsResult, cohort: Cohort) -> Chart | None:
         HEIGHT,
         method=suspects_method(result),
     )
-    labels = label_points(chart, suspects.head(MOST_LABELLED), NARROWEST, HEIGHT).annotations
+    labels = label_points(chart, suspects.head(MOST_LABELLED), ONE_COLUMN, HEIGHT).annotations
     chart.figure.update_layout(
         annotations=[label | {"name": AUTOMATIC_LABEL, "arrowhead": 0, "standoff": 5} for label in labels]
     )

@@ -12,8 +12,9 @@ from flask import Flask, Response, request
 
 from renalmap import __version__
 from renalmap.components.outputs import Chart, Table
+from renalmap.components.point_labels import named_points
 from renalmap.components.print_options import DOUBLE_COLUMN, SINGLE_COLUMN, PrintOptions
-from renalmap.components.printing import for_print, named_points
+from renalmap.components.printing import as_seen, for_print
 from renalmap.dashboard.web.uploads import HeldInMemory
 from renalmap.library.command_line import flags
 from renalmap.library.images import finish, render_images
@@ -55,10 +56,10 @@ def offer_for_export(content: Chart | Table, origin: Origin) -> str:
     return _on_show.put((content, origin))
 
 
-def _offered_chart(token: str) -> Chart:
-    chart, _ = _on_show.get(token)
+def _offered_chart(opened: dict[str, Any]) -> Chart:
+    chart, _ = _on_show.get(opened["token"])
     assert isinstance(chart, Chart)
-    return chart
+    return as_seen(chart, **opened["view"])
 
 
 def _register_route(server: Flask) -> None:
@@ -76,11 +77,12 @@ def _file(
     format: str,
     rows: list[int] | None = None,
     options: Any = None,
+    view: Any = None,
     drawn: str = "",
 ) -> bytes:
     """The browser draws an SVG or PNG itself and sends it as `drawn`, so those need no Chrome here."""
     if isinstance(content, Chart) and format in ("svg", "png", "pdf"):
-        printed = for_print(content, PrintOptions(**options))
+        printed = for_print(as_seen(content, **view), PrintOptions(**options))
         if format == "pdf":
             return render_images([printed], format)[0]
         return finish(base64.b64decode(drawn), format, printed)
@@ -172,8 +174,8 @@ def register(app: Dash) -> None:
         State("highlighted", "data"),
         prevent_initial_call=True,
     )
-    def open_dialog(opened: dict[str, str], highlighted: list[str]) -> tuple[Any, ...]:
-        chart = _offered_chart(opened["token"])
+    def open_dialog(opened: dict[str, Any], highlighted: list[str]) -> tuple[Any, ...]:
+        chart = _offered_chart(opened)
         names = sorted(set(named_points(chart).index))
         chosen = sorted(set(names) & set(highlighted)) if len(highlighted) <= MOST_HIGHLIGHTED_LABELS else []
         return True, chart.title, chart.exported_caption, names, chosen, not names
@@ -185,13 +187,13 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     def prepare(
-        columns: str, width: float | None, height: float | None, dpi: Any, labels: Any, opened: dict[str, str]
+        columns: str, width: float | None, height: float | None, dpi: Any, labels: Any, opened: dict[str, Any]
     ) -> dict[str, Any]:
         size: dict[str, Any] = (
             {"width": width or DOUBLE_COLUMN, "height": height} if columns == "custom" else {"width": columns}
         )
         options = PrintOptions(**size, dpi=dpi, label_points=labels or ())
-        printed = for_print(_offered_chart(opened["token"]), options)
+        printed = for_print(_offered_chart(opened), options)
         return (
             vars(printed)
             | opened

@@ -14,8 +14,9 @@ from PIL import Image
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import listing
 from renalmap.components.outputs import Chart
+from renalmap.components.point_labels import points_called
 from renalmap.components.print_options import PrintOptions
-from renalmap.components.printing import Printed, for_print, points_called
+from renalmap.components.printing import Printed, for_print
 from renalmap.components.templating import TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 from renalmap.library.tables import tsv_bytes

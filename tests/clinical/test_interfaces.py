@@ -39,7 +39,7 @@ def test_a_column_defines_the_groups_of_a_contrast_and_a_track():
         cohort, by="sex", groups=["m", "f"], covariates="class", tracks=["stage", "age"]
     )
     assert result.markers["higher_in"][:30].tolist() == ["MALE"] * 30
-    assert {"stage: Stage IV", "MALE"} <= {trace.name for trace in result.figures["heatmap"].data}
+    assert {"Stage IV", "MALE"} <= {trace.name for trace in result.figures["heatmap"].data}
     assert (renalmap.markers(cohort, by="stage", groups="IV").markers["p_adj"] > 0.05).all()
     assert renalmap.pathways(cohort, by="sex", gene_sets="hallmark").pathways["pathway"][0] == HYPOXIA
 

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -24,20 +24,30 @@ def labelled(names, seed=0, width=85):
     return for_print(chart, PrintOptions(width=width, label_points=names))
 
 
+def boxes(layout):
+    """Each label's point, the end of its line, and its name's middle and half size, in pixels as plotly sets them."""
+    pixels = (layout["width"] - 60) / np.ptp(layout["xaxis"]["range"])
+    sides = {"left": 1, "bottom": 1, "right": -1, "top": -1}
+    for label in layout["annotations"]:
+        point, end = pixels * np.array([[label["x"], label["y"]], [label["ax"], label["ay"]]])
+        half = np.array([text_pixels(label["text"]), FONT_PIXELS]) / 2
+        yield point, end, end + half * [sides.get(label[f"{axis}anchor"], 0) for axis in "xy"], half
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_labels_in_tight_clusters_stay_apart_and_inside_the_axes(seed):
-    layout = labelled(NAMES[::20], seed).figure["layout"]
+@pytest.mark.parametrize("names", [NAMES[::20], NAMES[:6]])
+def test_labels_in_tight_clusters_stay_inside_the_axes_and_clear_of_other_names_and_lines(seed, names):
+    layout = labelled(names, seed).figure["layout"]
     labels, (left, right), (low, high) = (
         layout["annotations"],
         layout["xaxis"]["range"],
         layout["yaxis"]["range"],
     )
-    assert [label["text"] for label in labels] == NAMES[::20]
+    assert [label["text"] for label in labels] == names
     assert all(left < label["ax"] < right and low < label["ay"] < high for label in labels)
-    pixels = (layout["width"] - 70) / (right - left)
-    for one, other in combinations(labels, 2):
-        across, down = (abs(one[axis] - other[axis]) * pixels for axis in ("ax", "ay"))
-        assert across > text_pixels(one["text"]) or down > FONT_PIXELS
+    for (point, end, middle, half), (*_, other, size) in permutations(boxes(layout), 2):
+        assert (abs(middle - other) > half + size).any()
+        assert (abs(np.linspace(point, end, 300) - other) > size).any(axis=1).all()
 
 
 def test_labels_that_do_not_fit_are_left_out_with_a_warning():
