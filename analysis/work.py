@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from threading import Event
 from typing import Any, Protocol, TypeVar
 
@@ -124,9 +125,13 @@ class Work:
 
 def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """In order, taking only a few items ahead."""
+    first = list(islice(rest := iter(items), 2))
+    if len(first) < 2:  # starting a thread takes longer than reading a small file
+        yield from map(function, first)
+        return
     with ThreadPoolExecutor(THREADS) as pool:
         pending: deque[Future[Result]] = deque()
-        for item in items:
+        for item in chain(first, rest):
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * THREADS:
                 yield pending.popleft().result()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -60,8 +60,11 @@ def entrez_of(symbols: Sequence[str]) -> list[str]:
 
 def share_of_genes(names: Sequence[str] | Texts, *, probes: bool = True) -> float:
     """How many of these could hardly be anything but genes. Aliases do not count: S1, T2 and N3 are aliases."""
-    if not len(names):
-        return 0.0
+    return _share_of_genes(tuple(names), probes) if len(names) else 0.0
+
+
+@lru_cache(16)  # the files of a folder repeat their ids
+def _share_of_genes(names: tuple[str, ...], probes: bool) -> float:
     known = sum(
         is_current_symbol(name.partition("|")[0].partition(" (")[0])
         or bool(_ENSEMBL.fullmatch(name) or (probes and _OTHER_FEATURE.fullmatch(name)))

@@ -51,6 +51,7 @@ GROUPINGS = [
 GROUPINGS += ["group", "samplegroup", "phenotype", "type", "sampletype", "tissuetype", "category"]
 
 
+@lru_cache(4096)
 def plain(heading: str) -> str:
     """Letters and digits only, in one case."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
