@@ -44,14 +44,14 @@ window.renalmap = window.dash_clientside.renalmap = window.renalmap || {};
   app.change = (changes, how = {}) => {
     const old = app.query();
     const kept = "cohort" in changes && changes.cohort !== old.cohort ? { preset: old.preset } : old;
-    if ("preset" in changes) app.settingsOfPreset().forEach((name) => delete kept[name]);
     const pairs = Object.entries({ ...kept, ...changes }).flatMap(([name, value]) =>
       [value ?? []].flat().map((item) => [name, item]),
     );
     const address = `${how.path || location.pathname}?${new URLSearchParams(pairs)}`;
-    if (address !== location.pathname + location.search) history.pushState(null, "", address);
+    const step = how.keyRun && how.keyRun === history.state ? "replaceState" : "pushState";
+    if (address !== location.pathname + location.search) history[step](how.keyRun, "", address);
     follow(how);
-    if (!how.fromControl || "preset" in changes) app.syncControls();
+    if (!how.fromControl) app.syncControls();
   };
 
   app.preview = (changes) => setStore("dragged", { ...app.query(), ...changes });

@@ -11,7 +11,7 @@
   };
   const defaultOf = (control) =>
     control.defaults[control.name !== "preset" && app.query().preset === "paper" ? "paper" : "default"];
-  const settingOf = (control) => app.query()[control.name] ?? defaultOf(control);
+  const settingOf = (control) => (app.query()[control.unless] ? "" : (app.query()[control.name] ?? defaultOf(control)));
 
   const resetsOf = (control) => (control?.resets ?? []).map((name) => [name, null]);
 
@@ -48,6 +48,11 @@
     });
   }
 
+  // Key presses on one slider are one step of the browser's history.
+  let keyRun = null;
+  document.addEventListener("keydown", ({ target }) => target.matches("[role=slider]") && (keyRun ??= Date.now()), true);
+  for (const ending of ["focusout", "pointerdown"]) document.addEventListener(ending, () => (keyRun = null), true);
+
   app.controlChanged = () => {
     const changed = moved().filter(({ isNew }) => isNew);
     if (!changed.length) return;
@@ -59,7 +64,8 @@
       return [control.name, isDefault ? null : setting];
     });
     const resets = changed.flatMap(({ control }) => resetsOf(control));
-    const how = { fromControl: !resets.length, fromSlider: Boolean(changed[0].control.stops) };
+    const movesOthers = resets.length || frames().some((frame) => describe(frame).unless === changed[0].control.name);
+    const how = { fromControl: !movesOthers, fromSlider: Boolean(changed[0].control.stops), keyRun };
     app.change(Object.fromEntries([...resets, ...entries]), how);
   };
 
@@ -109,10 +115,5 @@
     frame?.closest(".settings-bar, .panel")?.scrollIntoView({ behavior: "smooth", block: "nearest" });
   };
 
-  // What the preset decides on this page, so that switching it shows its values and not older choices.
-  app.settingsOfPreset = () =>
-    frames()
-      .map(describe)
-      .filter(({ defaults }) => !same(defaults.default, defaults.paper))
-      .map(({ name }) => name);
+  document.addEventListener("click", ({ target }) => target.dataset.reset && app.change({ [target.dataset.reset]: null }));
 })(window.renalmap);

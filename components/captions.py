@@ -1,11 +1,18 @@
 """Phrases that captions share, written from the settings that were really used."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from renalmap.analysis.embedding.settings import UmapSettings
 from renalmap.analysis.settings import Selection
+from renalmap.analysis.wording import listing
+from renalmap.components.outputs import Chart
+from renalmap.components.theme import shortened
 
 METRIC_NAMES = {"manhattan": "Manhattan", "euclidean": "Euclidean", "cosine": "Cosine"}
 _CORRECTIONS = {
@@ -14,6 +21,69 @@ _CORRECTIONS = {
 }
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SMALLEST_PLAIN = 0.001
+
+# How captions word a setting themselves, as patterns. One that is missing here is at worst said twice.
+_NAMES = (
+    "groups",
+    "second_groups",
+    "group",
+    "by",
+    "marker",
+    "variable",
+    "colour_by",
+    "colour_gene",
+    "gene_sets",
+)
+_OWN_WORDS = dict.fromkeys(_NAMES, "{}") | {
+    "n_neighbors": "n_neighbors {}",
+    "min_dist": "min_dist {}",
+    "metric": "{} distance",
+    "gene_count": "{} (random|most variable) genes",
+    "gene_choice": "most {}",
+    "genes": "genes of {}",
+    "seed": "seed {}",
+    "iterations": "{} iterations",
+    "eps": "eps {}",
+    "min_points": "{} points",
+    "group_count": "into {} groups",
+    "folds": "{}-fold",
+    "min_set_size": "with {} to",
+    "max_set_size": "to {} measured",
+}
+_MAY_BE_FILES = ("genes", "gene_sets", "gene_list")
+_LONGEST_VALUE = 60
+
+
+class Change(NamedTuple):
+    """A setting that differs from its default."""
+
+    name: str
+    title: str
+    value: Any
+
+
+def with_changes(chart: Chart, changes: Sequence[Change]) -> Chart:
+    """Its caption ends with those that it does not state already."""
+    said, unsaid = f"{chart.title}. {chart.caption}", []
+    for name, title, value in changes:
+        value = PurePath(value).name if name in _MAY_BE_FILES else value
+        patterns = (_OWN_WORDS[name].format(re.escape(word)) for word in _words(value))
+        is_said = name in _OWN_WORDS and all(
+            re.search(rf"(?i)(?<![\w.,]){pattern}(?!\w|[.,]\d)", said) for pattern in patterns
+        )
+        if not is_said:
+            unsaid.append("as in the paper" if name == "preset" else setting_text(title, value))
+    return replace(chart, caption=f"{chart.caption} Settings: {'; '.join(unsaid)}.") if unsaid else chart
+
+
+def setting_text(title: str, value: Any) -> str:
+    title = title if title[1].isupper() else title[0].lower() + title[1:]
+    return f"{title} = {listing(shortened(word, _LONGEST_VALUE) for word in _words(value))}"
+
+
+def _words(value: Any) -> list[str]:
+    values = value if isinstance(value, tuple | list) else [value]
+    return [each if isinstance(each, str) else f"{each:,.10g}" for each in values]
 
 
 def number_text(value: float, decimals: str = ".4g") -> str:

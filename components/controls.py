@@ -51,17 +51,20 @@ class Controls:
         default: str | None = None,
         lookup: bool = False,
         resets: Sequence[str] = (),
+        unless: str = "",
     ) -> html.Div:
         """One of the model's keywords, or of the given options.
 
         With `lookup`, whatever is typed into its search can be chosen too. A choice removes the settings `resets`.
+        While the setting `unless` overrules it, the menu is blank.
         """
-        value = str(self._value(name, default))
+        value = "" if self.query.get(unless) else str(self._value(name, default))
         listed = _listed(options or self._keywords(name), [value])
         dropdown = dcc.Dropdown(
             listed, value, id={"setting": name}, clearable=False, searchable=lookup or len(listed) > 10
         )
-        return self._frame(name, dropdown, default=default, lookup=lookup, resets=resets)
+        resets = [*resets, unless] if unless else resets
+        return self._frame(name, dropdown, default=default, lookup=lookup, resets=resets, unless=unless)
 
     def choices(self, name: str, options: Options, *, placeholder: str = "All") -> html.Div:
         value = self._value(name)
@@ -84,9 +87,13 @@ class Controls:
         box = dbc.Input(id={"setting": name}, value=shown, placeholder=placeholder, debounce=True, size="sm")
         return self._frame(name, box, many=many, words=many)
 
-    def switch(self, name: str, *, on: str = "true", off: str = "false") -> html.Div:
+    def switch(
+        self, name: str, *, on: str = "true", off: str = "false", resets: Sequence[str] = ()
+    ) -> html.Div:
         is_on = str(self._value(name)).lower() == on
-        return self._frame(name, None, dbc.Switch(id={"setting": name}, value=is_on), states=[off, on])
+        return self._frame(
+            name, None, dbc.Switch(id={"setting": name}, value=is_on), states=[off, on], resets=resets
+        )
 
     def _frame(
         self, name: str, control: Any, beside_label: Any = None, default: Any = None, **kind: Any
@@ -107,7 +114,7 @@ class Controls:
 
     def _default(self, name: str, preset: object, given: Any) -> Any:
         default = self._schema(name).get("default", "") if given is None else given
-        return _paper_values(self.model).get(name, default) if preset == "paper" else default
+        return paper_values(self.model).get(name, default) if preset == "paper" else default
 
     def _value(self, name: str, default: Any = None) -> Any:
         return self.query.get(name, self._default(name, self.query.get("preset"), default))
@@ -133,9 +140,9 @@ def _properties(model: type[Settings]) -> dict[str, Any]:
 
 
 @cache
-def _paper_values(model: type[Settings]) -> dict[str, Any]:
+def paper_values(model: type[Settings]) -> dict[str, Any]:
     return {
-        name: value for part in model.parts().values() for name, value in _paper_values(part).items()
+        name: value for part in model.parts().values() for name, value in paper_values(part).items()
     } | model.PAPER
 
 

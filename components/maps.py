@@ -21,7 +21,7 @@ SCORE_MEANINGS = {
     "silhouette": "the mean silhouette of the classes",
     "trustworthiness": "trustworthiness: how well neighbours on the map are neighbours in gene space",
 }
-_CLICK_SETS = ["n_neighbors", "min_dist", "gene_count", "metric"]
+_CLICK_SETS = ["n_neighbors", "min_dist", "gene_count", "metric", "gene_choice"]
 
 
 def map_caption(result: MapResult) -> str:
@@ -46,6 +46,10 @@ def usable_score(result: GridResult, wanted: str) -> str:
     return wanted if result.cells[wanted].notna().any() else "trustworthiness"
 
 
+def best_cell(result: GridResult, score: str) -> pd.Series:
+    return result.cells.iloc[result.cells[usable_score(result, score)].fillna(-np.inf).argmax()]
+
+
 def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Chart | str:
     from renalmap.components.heatmap import evenly_spaced  # brings SciPy, which one map does not need
 
@@ -55,7 +59,9 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         return "The filter leaves too few genes or samples for any cell of the grid."
     sheet = cells[(cells["gene_count"] == possible.max()) & (cells["metric"] == metric)]
     sheet = sheet.assign(
-        column=sheet["min_dist"].map(MIN_DISTS.index), row=sheet["n_neighbors"].map(NEIGHBOUR_COUNTS.index)
+        column=sheet["min_dist"].map(MIN_DISTS.index),
+        row=sheet["n_neighbors"].map(NEIGHBOUR_COUNTS.index),
+        gene_choice="random",
     )
     drawn = sheet[sheet["available"]]
     some = evenly_spaced(len(result.samples), MOST_POINTS_IN_A_TILE)
@@ -79,10 +85,18 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         if len(some) < len(result.samples)
         else ""
     )
+    best = best_cell(result, score)
+    of_all = f"the best of all {cells['available'].sum()}"
+    outlined = (
+        f"{of_all} is outlined"
+        if best.name in drawn.index
+        else f"the best of these {len(drawn)} is outlined, and {of_all} is on {best['gene_count']:,} genes "
+        f"with {METRIC_NAMES[best['metric']]} distance"
+    )
     caption = (
         f"UMAP on {possible.max():,} random genes{corrected_for_map(result.settings.selection)}, "
         f"{METRIC_NAMES[metric]} distance. The number on each map is {SCORE_MEANINGS[score]}; "
-        f"the best of these is outlined.{thinned}"
+        f"{outlined}.{thinned}"
     )
     method = f"Points are samples, coloured by {colouring.name} (seed {result.settings.seed})."
     return Chart(figure, "Grid of settings", caption, sheet[[*AXES, *SCORES]], 520, method=method)
@@ -143,9 +157,10 @@ def grid_table(result: GridResult, score: str) -> Table:
     score = usable_score(result, score)
     cells = result.cells[result.cells["available"]].sort_values(score, ascending=False, kind="stable")
     return Table(
-        cells[[*AXES, *SCORES]].dropna(axis="columns", how="all"),
+        cells[[*AXES, *SCORES]].dropna(axis="columns", how="all").assign(gene_choice="random"),
         f"All {len(cells)} cells, by {score}",
         hint="Click a row to use its settings.",
         headers={"gene_count": "Genes", "n_neighbors": "n_neighbors", "min_dist": "min_dist"},
+        hidden=("gene_choice",),
         click_sets={name: name for name in _CLICK_SETS},
     )

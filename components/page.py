@@ -8,7 +8,9 @@ from dash import dcc, html
 
 def page(title: str, lead: str, *content: Any) -> html.Div:
     header = html.Header([html.H1(title), html.P(lead)], className="page-header span-12")
-    return html.Div([header, *content], className="columns")
+    return html.Div(
+        [header, html.Div(id="carried", className="tools span-12"), *content], className="columns"
+    )
 
 
 def settings_bar(main: Sequence[Any], more: Sequence[Any] = ()) -> html.Div:

@@ -1,5 +1,6 @@
 """The app: the frame around the pages, and the route from an address to its page."""
 
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -9,8 +10,10 @@ from pydantic import Field
 from werkzeug.exceptions import HTTPException
 
 from renalmap.analysis.errors import UserError
+from renalmap.analysis.selection.subset import chosen_genes, chosen_samples
 from renalmap.analysis.settings import Selection, Settings
-from renalmap.components.controls import Controls, Query
+from renalmap.analysis.wording import count
+from renalmap.components.controls import Controls, Query, paper_values
 from renalmap.components.page import page, problem
 from renalmap.dashboard.failures import explain, message_for
 from renalmap.dashboard.pages import (
@@ -29,9 +32,10 @@ from renalmap.dashboard.pages.case import page as case_page
 from renalmap.dashboard.pages.data import page as data_page
 from renalmap.dashboard.pages.data.search import page as search_page
 from renalmap.dashboard.server import bare_app
-from renalmap.dashboard.web import exports, highlight, uploads
+from renalmap.dashboard.web import carried, exports, highlight, uploads
 from renalmap.dashboard.web.jobs import Jobs, attach_jobs, start_warm_up
-from renalmap.dashboard.web.query import current_cohort, notify
+from renalmap.dashboard.web.query import asked_for, current_cohort, notify
+from renalmap.library.options import ReportOptions
 from renalmap.library.runtime import Runtime
 from renalmap.library.store.catalogue import DEMO, cohort_names
 from renalmap.library.store.signatures import signature_names
@@ -77,18 +81,29 @@ def _selection(controls: Controls) -> list[Any]:
         cohort = current_cohort(controls.query)
     except UserError:
         return []  # the page says what is wrong
-    size = f"{len(cohort.samples) - len(cohort.excluded):,} samples, {len(cohort.genes):,} genes"
     badge = html.Span("Simulated", className="simulated") if cohort.simulated else None
     gene_sets = {"all": "All genes"} | {
         name: "COGS" if name == "cogs" else name for name in signature_names()
     }
     return [
-        html.P([size, badge], className="cohort-size"),
+        html.P([html.Span(id="cohort-size"), badge], className="cohort-size"),
         controls.choices("classes", cohort.classes) if cohort.classes else None,
         controls.choices("studies", list(cohort.studies)) if len(cohort.studies) > 1 else None,
         controls.choice("genes", gene_sets),
-        controls.switch("preset", on="paper", off="default"),
+        controls.switch("preset", on="paper", off="default", resets=list(paper_values(ReportOptions))),
     ]
+
+
+def _size(query: Query) -> str:
+    """Of what the filter leaves. If it cannot be applied, the page says why."""
+    with suppress(UserError, ValueError):
+        inputs, selection = asked_for(Selection, query)
+        cohort = inputs.cohort
+        kept = {"sample": chosen_samples(cohort, selection), "gene": chosen_genes(cohort, inputs.signature)}
+        return ", ".join(
+            f"{mask.sum():,} of " * (not mask.all()) + count(len(mask), kind) for kind, mask in kept.items()
+        )
+    return ""
 
 
 def create_app(jobs: Jobs, token: str | None = None) -> Dash:
@@ -98,7 +113,7 @@ def create_app(jobs: Jobs, token: str | None = None) -> Dash:
     app.server.register_error_handler(Exception, _failure_response)
     uploads.register(app.server)
     _register_frame(app)
-    for part in (highlight, review, exports, *(module for _, module in PAGES.values())):
+    for part in (carried, highlight, review, exports, *(module for _, module in PAGES.values())):
         part.register(app)
     return app
 
@@ -145,6 +160,8 @@ def _register_frame(app: Dash) -> None:
     in_browser("offerTyped", Input({"setting": ALL}, "search_value"))
     in_browser("showPreview", Input("export-printed", "data"))
     in_browser("sliderDragged", Input({"slider": ALL}, "drag_value"))
+
+    app.callback(Output("cohort-size", "children"), Input("query", "data"))(_size)
 
     @app.callback(Output("sidebar", "children"), Input("sidebar-address", "data"), prevent_initial_call=True)
     def draw_sidebar(address: dict[str, Any]) -> list[Any]:

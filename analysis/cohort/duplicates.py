@@ -60,10 +60,14 @@ def mark_duplicates(cohort: Cohort) -> Cohort:
 
 
 def without_overruled(cohort: Cohort) -> Cohort:
+    """A sample that was said to be no duplicate leaves its specimen, whose other samples stay together."""
     sheet, specimen = cohort.samples, specimens(cohort.samples)
     pairs = sheet.get(NOT_DUPLICATE, {}).items()
-    later = [max(one, other) for one, other in pairs if specimen.get(other) == specimen[one]]
-    originals = sheet["duplicate_of"].mask(sheet.index.isin(later), "")
+    leaving = [one for one, other in pairs if specimen.get(other) == specimen[one]]
+    originals = sheet["duplicate_of"].mask(sheet.index.isin(leaving), "")
+    for first in leaving:
+        if len(copies := originals.index[originals == first]):
+            originals[copies] = ["", *[copies[0]] * (len(copies) - 1)]
     return replace(cohort, samples=sheet.assign(duplicate_of=originals))
 
 

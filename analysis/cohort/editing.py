@@ -7,7 +7,7 @@ from itertools import count
 
 import pandas as pd
 
-from renalmap.analysis.cohort.duplicates import NOT_DUPLICATE, specimens
+from renalmap.analysis.cohort.duplicates import NOT_DUPLICATE, specimens, without_overruled
 from renalmap.analysis.cohort.labels import UNLABELLED, unify_labels
 from renalmap.analysis.cohort.model import SAMPLE_COLUMNS, Cohort
 from renalmap.analysis.errors import UserError
@@ -94,12 +94,13 @@ def spare_duplicates(cohort: Cohort) -> list[str]:
 def as_distinct_specimens(cohort: Cohort, samples: Collection[str]) -> Cohort:
     """Overrule the search for duplicates."""
     sheet, originals = cohort.samples, cohort.samples["duplicate_of"]
-    chosen = sheet.index.isin(samples) & (originals != "")
+    first_copies = {original: sample for sample, original in originals[::-1].items()}
+    partners = originals.mask(originals == "", [first_copies.get(sample, "") for sample in sheet.index])
+    chosen = sheet.index.isin(samples) & (partners != "")
     if not chosen.any():
         return cohort
-    overruled = originals.where(chosen, sheet.get(NOT_DUPLICATE, ""))
-    columns = {"duplicate_of": originals.mask(chosen, ""), NOT_DUPLICATE: overruled}
-    return replace(cohort, samples=sheet.assign(**columns))
+    overruled = partners.where(chosen, sheet.get(NOT_DUPLICATE, ""))
+    return without_overruled(replace(cohort, samples=sheet.assign(**{NOT_DUPLICATE: overruled})))
 
 
 def with_colour(cohort: Cohort, label: str, colour: str) -> Cohort:

@@ -16,6 +16,7 @@ class DbuSettings(Settings):
         "eps": 2.0,
         "min_points": 5,
         "vote_threshold": 0.7,
+        "group_count": "auto",
     }
 
     umap: UmapSettings

@@ -1,6 +1,6 @@
 """Settings of the signature's funnel, whose defaults are the 2022 paper's, and of its validation."""
 
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,15 @@ LARGEST_SIGNATURE = 200
 
 
 class SignatureSettings(Settings):
+    PAPER: ClassVar[dict[str, Any]] = {
+        "max_p_adj": 0.05,
+        "min_fold_change": 2,
+        "min_auc": 0.9,
+        "min_sensitivity": 0.91,
+        "min_accuracy": 0.92,
+        "size": 30,
+    }
+
     contrast: ContrastSettings
     max_p_adj: float = Field(
         0.05, ge=0, le=1, title="Adjusted p", description="The most that a gene may have."

@@ -19,6 +19,13 @@ class SubtypesSettings(Settings):
         "correction": "none",
         "filter_studies": "all",
         "repeats": "all",
+        "node_genes": 50,
+        "folds": 10,
+        "filter_fold": 1.5,
+        "filter_share": 0.2,
+        "min_integrative": 0.5,
+        "max_pfp": 0.001,
+        "min_posterior": 0.8,
     }
 
     selection: Selection

@@ -63,7 +63,7 @@ def layout(query: Query) -> html.Div:
     gene_choice = controls.choice("gene_choice", {"random": "Random draw", "variable": "Most variable"})
     colourings = COLOURINGS | {name: name for name in colouring_names(cohort)}
     colour_controls = (
-        controls.choice("colour_by", colourings | score_options(query)),
+        controls.choice("colour_by", colourings | score_options(query), unless="colour_gene"),
         controls.text("colour_gene", placeholder="KRT7"),
     )
     sheet_controls = (

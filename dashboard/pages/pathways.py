@@ -111,7 +111,7 @@ def _settings(query: Query) -> html.Div:
     main = [
         grouping_choice(controls),
         GROUPS.layout(query),
-        controls.choice("gene_sets", {name: TITLES.get(name, name) for name in names}),
+        controls.choice("gene_sets", {name: TITLES.get(name, name) for name in names}, resets=("pathway",)),
         drop_zone(GMT_ZONE, "Drop a GMT file", "Symbols or Entrez ids"),
         DELETER.layout(),
     ]

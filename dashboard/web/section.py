@@ -28,6 +28,7 @@ from renalmap.library.steps import Step, iterations_key
 
 Draw = Callable[[Outputs[Any], Inputs, Any], Mapping[str, Any]]
 HEADLINE = "headline"
+STEPS: dict[str, Step[Any, Any]] = {}  # of every section, by its id
 _NO_COHORT = Origin()
 
 
@@ -83,12 +84,14 @@ class Section:
                 *(content or [card.layout() for card in self.cards.values()]),
                 html.Div(id=f"{self.id}-footer", className="section-footer span-12"),
                 dcc.Store(id=f"{self.id}-shown"),
+                dcc.Store(id={"section": self.id}),
             ],
             id=f"{self.id}-section",
             className=f"section columns span-{span}",
         )
 
     def register(self, app: Dash) -> None:
+        STEPS[self.id] = self.step
         drawn = [
             *card_outputs(list(self.cards.values())),
             Output(f"{self.id}-footer", "children"),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from renalmap.analysis.cohort import editing
+from renalmap.analysis.cohort.duplicates import without_overruled
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 
@@ -60,6 +61,15 @@ def test_one_copy_of_each_specimen_stays(cohort):
     assert editing.spare_duplicates(cohort) == ["NA", "c"]
     assert editing.spare_duplicates(editing.leaving_out(cohort, ["007"])) == ["c"]
     assert editing.spare_duplicates(editing.as_distinct_specimens(cohort, ["c"])) == ["NA"]
+
+
+def test_the_first_of_a_specimen_can_be_no_duplicate_and_the_others_stay_together(cohort):
+    apart = editing.as_distinct_specimens(cohort, ["007"])
+    assert apart.samples["duplicate_of"].tolist() == ["", "", "NA", ""]
+    found_again = replace(apart, samples=apart.samples.assign(duplicate_of=cohort.samples["duplicate_of"]))
+    assert without_overruled(found_again).samples.equals(apart.samples)
+    assert not editing.as_distinct_specimens(apart, ["NA"]).samples["duplicate_of"].any()
+    assert editing.as_distinct_specimens(cohort, ["d"]) is cohort
 
 
 def test_only_a_colour_is_stored_as_one(cohort):

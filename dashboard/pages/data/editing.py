@@ -19,6 +19,7 @@ from renalmap.analysis.cohort.editing import (
     with_label_column,
     without_lasso,
 )
+from renalmap.analysis.cohort.edits import edits_of
 from renalmap.analysis.cohort.labels import UNLABELLED
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
@@ -238,6 +239,7 @@ def _change_chosen(*values: Any) -> None:
     chosen = [row[SAMPLE_CELL] for row in ticked or ()] or highlighted
     if not chosen:
         raise UserError("Tick some samples in the table first, or select them in a figure.")
+    before = set(edits_of(current_cohort(query)))
     if ctx.triggered_id in _CHANGES:
         edit(query, partial(_CHANGES[ctx.triggered_id][1], samples=chosen))
     elif (label or "").strip():
@@ -246,7 +248,10 @@ def _change_chosen(*values: Any) -> None:
         raise UserError(f"Type the class first. To remove labels, type '{UNLABELLED}'.")
     # A tick that stayed, perhaps hidden by a search, would join the next change unnoticed.
     set_props(SAMPLES.id, {"selectedRows": []})
-    notify(f"Changed {count(len(chosen), 'sample')}.")
+    changed = {each.sample for each in before ^ set(edits_of(current_cohort(query)))}
+    notify(
+        f"Changed {count(len(changed), 'sample')}." if changed else "Nothing changed: that was so already."
+    )
 
 
 def _register_samples(app: Dash) -> None:

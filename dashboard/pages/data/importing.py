@@ -123,6 +123,10 @@ def _role(dropped: DroppedFile, target: str | None) -> Role:
     return role
 
 
+def _has_sheet(files: Dropped) -> bool:
+    return any(file["role"] == "sheet" for file in files)
+
+
 def _only_sheets(files: Dropped) -> bool:
     return {file["role"] for file in files} == {"sheet"}
 
@@ -253,7 +257,9 @@ def register(app: Dash) -> None:
             mode = ADD
         elif not files or _only_sheets(before):
             mode = NEW
-        return files, preview.file_list(files), overrides, not files, name, None, "Automatic", mode
+        # The chosen column stays, unless the files that could hold it have gone.
+        label = no_update if files and _has_sheet(files) >= _has_sheet(before) else None
+        return files, preview.file_list(files), overrides, not files, name, label, "Automatic", mode
 
     @app.callback(
         Output("import-naming", "hidden"),

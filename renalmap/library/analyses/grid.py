@@ -11,7 +11,7 @@ from renalmap.library.steps import Step
 
 def _show(result: GridResult, inputs: Inputs, options: GridOptions) -> Outputs[GridResult]:
     cells = grid_table(result, options.sheet.grid_score)
-    best = cells.data.head(5)
+    best = cells.shown.head(5)
     return Outputs(
         result,
         result.caveats,

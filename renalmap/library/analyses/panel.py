@@ -55,13 +55,19 @@ def _show(result: PanelResult, *_: object) -> Outputs[PanelResult]:
     )
 
 
-PANEL = Step(PanelOptions, run_panel, lambda options: options.settings, _show, on_disk=False)
+def _in_force(options: PanelOptions) -> PanelSettings:
+    """No correction applies to a panel."""
+    return options.settings.changed(correction="none", reference_study="")
+
+
+PANEL = Step(PanelOptions, run_panel, _in_force, _show, on_disk=False)
 
 
 def build_panel(name: str, inputs: Inputs, settings: PanelSettings, work: Work) -> Result:
     result = run_panel(inputs, settings, work)
     panel = replace(result.panel, name=name)
-    shown: Outputs[Any] = _show(replace(result, panel=panel))
+    options = PanelOptions.of(design=settings.design, panel_size=settings.size, preset=settings.preset)
+    shown: Outputs[Any] = PANEL.captioned(_show(replace(result, panel=panel)), inputs, options)
     outputs = replace(
         shown,
         result=panel,

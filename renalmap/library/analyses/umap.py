@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from renalmap.analysis.clinical.groups import column_called, find_variable
+from renalmap.analysis.clinical.settings import CLASS
+from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.embedding.map import MapResult, run_map
 from renalmap.analysis.inputs import Inputs, remembered
 from renalmap.analysis.selection.prepare import prepare
@@ -61,4 +63,14 @@ def _show(coloured: ColouredMap, inputs: Inputs, options: UmapOptions) -> Output
     )
 
 
-outputs = MAP = Step(UmapOptions, _coloured_map, lambda options: options, _show, on_disk=False)
+def _in_force(options: UmapOptions) -> UmapOptions:
+    """A gene overrules any other colouring, and DBU's settings count only where its groups are the colours."""
+    if options.colour_gene.strip():
+        options = options.changed(colour_by=CLASS)
+    if options.colour_by.strip().casefold() in CONSENSUS_PARTS:
+        return options
+    usual = DbuSettings.of(umap=options.umap, preset=options.preset, seed=options.seed)
+    return options.model_copy(update={"consensus": usual})
+
+
+outputs = MAP = Step(UmapOptions, _coloured_map, _in_force, _show, on_disk=False)
