@@ -21,7 +21,7 @@ from renalmap.analysis.reading.formats import describes_chip, is_cel
 from renalmap.analysis.work import Work
 
 Kind = Literal["cdf", "probe"]
-Cache = Callable[[], Path]  # asked for only when needed, since that makes the folder
+Cache = Callable[[], Path]  # asked for only when needed, since that may make the folder
 _MAY_BE_ONE = (".tar.gz", ".tgz", ".tar", ".zip", ".rda")
 _LARGEST, _LARGEST_RENAMED = 2 * 10**8, 10**7
 _FORMAT = 1  # of what is kept
@@ -69,10 +69,13 @@ class Package:
                 return dict(arrays)
         self.work.report(f"Reading {self.name}, which is slow the first time only")
         parsed = _parse(self.content, self.name)
-        with suppress(OSError):  # it only saves time
-            part = self.kept.with_name(f".{uuid.uuid4().hex}.npz")
+        part = self.kept.with_name(f".{uuid.uuid4().hex}.npz")
+        try:
             np.savez(part, name=self.name, **parsed)
             part.replace(self.kept)
+        except OSError:  # it only saves time
+            with suppress(OSError):
+                part.unlink()
         return parsed
 
 
@@ -108,8 +111,7 @@ def package_in(file: InputFile, cache: Cache, work: Work) -> Package | None:
 def _parse(content: InputFile, name: str) -> dict[str, Any]:
     import rdata
 
-    with content.binary() as stream:
-        data = stream.read()
+    data = content.whole()
     try:
         with warnings.catch_warnings(action="ignore"):
             parsed = rdata.parser.parse_data(data, extension=".rda")

@@ -13,7 +13,7 @@ from cachetools import LRUCache, cached
 from renalmap.analysis.arrays import Floats, Texts
 from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.reading.cells import Block, Cells
-from renalmap.analysis.reading.files import MAX_ROWS, MAX_SAMPLES, MAX_VALUES, check_shape
+from renalmap.analysis.reading.files import MAX_ROWS, MAX_SAMPLES, MAX_VALUES, check_shape, check_text_size
 from renalmap.analysis.reading.layout import Layout, no_rows
 from renalmap.analysis.reading.numbers import NotANumber, check_points_are_decimal
 from renalmap.analysis.work import threaded_map
@@ -31,7 +31,7 @@ class Body:
 def read_body(cells: Cells, layout: Layout, text_columns: list[int]) -> Body:
     """Blank rows are dropped."""
     _check_limits(cells.name, layout, 1)
-    size, counted = 0, len(layout.value_columns) > _COLUMNS_BEFORE_COUNTING
+    text_size, counted = 0, len(layout.value_columns) > _COLUMNS_BEFORE_COUNTING
     if counted:
         _check_whole_file(cells, layout)
     matrix = np.empty((0, len(layout.value_columns)), np.float32)
@@ -42,8 +42,9 @@ def read_body(cells: Cells, layout: Layout, text_columns: list[int]) -> Body:
         for at, parts in text.items():
             parts.append(part.text[at])
         _check_limits(cells.name, layout, len(matrix))
-        size += part.values.nbytes + sum(sum(map(len, column)) for column in part.text.values())
-        if size > _BYTES_BEFORE_COUNTING and not counted:
+        text_size += sum(sum(map(len, column)) for column in part.text.values())
+        check_text_size(cells.name, text_size)
+        if matrix.nbytes + text_size > _BYTES_BEFORE_COUNTING and not counted:
             _check_whole_file(cells, layout)
             counted = True
     if not len(matrix):

@@ -25,15 +25,15 @@ from renalmap.analysis.reading.file_names import file_stem
 from renalmap.analysis.reading.files import (
     MAX_LINES,
     MAX_ROWS,
-    MAX_VALUES,
     ZIP,
     InputFile,
     check_shape,
+    check_text_size,
     check_unpacked_size,
-    zip_members,
 )
 from renalmap.analysis.reading.numbers import as_numbers
 from renalmap.analysis.reading.objects import is_rds, read_rds
+from renalmap.analysis.reading.workbooks import check_workbook
 from renalmap.analysis.wording import count
 
 Row = list[str]
@@ -112,10 +112,12 @@ def as_text(cell: Any) -> str:
 
 
 def read_lines(name: str, stream: IO[str]) -> Iterator[str]:
-    size = 0
+    size = remarks = 0
     while line := stream.readline(_LONGEST_LINE):
         size += len(line)
         check_unpacked_size(name, size)
+        if line.startswith(REMARKS):
+            check_text_size(name, remarks := remarks + len(line))
         if len(line) == _LONGEST_LINE:
             raise UserError(f"{name} has a line of over {_LONGEST_LINE:,} characters, too wide for a table.")
         yield line
@@ -128,7 +130,7 @@ class TextCells:
         self.name, self._source, self._skip, self._errors = source.name, source, skip, errors
         self.stem = file_stem(source.path)
         self.remarks: list[str] = []  # those met among the blocks
-        self._lines_skipped = 0
+        self._lines_skipped = self._text_skipped = 0
         lines = self._first_lines()
         if (widest := max((line.count(mark) for line in lines for mark in "\t,"), default=0)) > 2 * MAX_ROWS:
             check_shape(self.name, samples=widest)
@@ -146,7 +148,7 @@ class TextCells:
             for line in islice(read_lines(self.name, stream), self._skip, self._skip + 20 * HEAD_ROWS):
                 lines.append(line)
                 filled += bool(line.strip()) and not line.startswith(REMARKS)
-                size += len(line)
+                check_text_size(self.name, size := size + len(line))
                 if filled >= HEAD_ROWS or (filled >= 8 and size > _HEAD_CHARACTERS):
                     break
         return lines
@@ -206,6 +208,8 @@ class TextCells:
     def _skip_row(self, row: Row, width: int) -> None:
         """Only a remark or a blank row may have another width than the table."""
         text = " ".join(row)
+        self._text_skipped += len(text)
+        check_text_size(self.name, self._text_skipped)
         if text.startswith(REMARKS):
             self.remarks.append(text.strip())
         elif text.strip('" \t\x1a'):
@@ -388,9 +392,8 @@ def _parquet_cells(source: InputFile) -> Cells:
 
 def _worksheets(source: InputFile) -> dict[str, Cells]:
     if source.start.startswith(ZIP):
-        _check_used_ranges(source)
-    with source.binary() as stream:
-        data = io.BytesIO(stream.read())
+        check_workbook(source)
+    data = io.BytesIO(source.whole())
     sheets: dict[str, Cells] = {}
     try:
         workbook = python_calamine.CalamineWorkbook.from_filelike(data)
@@ -405,21 +408,6 @@ def _worksheets(source: InputFile) -> dict[str, Cells]:
     return sheets
 
 
-def _check_used_ranges(source: InputFile) -> None:
-    """A worksheet is read as a full rectangle, so one far-off cell could take all the memory."""
-    for member in zip_members(source):
-        if member.path.startswith("xl/worksheets/"):
-            with member.binary() as sheet:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', sheet.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_VALUES // 10:
-                    raise UserError(
-                        f"{source.name} uses cells as far as {corner[1].decode()}{int(corner[2])}, which is too many "
-                        "for a workbook. Save the table as CSV."
-                    )
-
-
 def open_cells(source: InputFile) -> dict[str, Cells]:
     """One table, or each worksheet that is not blank under its title. Goes by what a file holds, not by its name."""
     if source.start.startswith(b"PAR1"):
@@ -429,6 +417,15 @@ def open_cells(source: InputFile) -> dict[str, Cells]:
     if source.start.startswith((*ZIP, b"\xd0\xcf\x11\xe0")):
         return _worksheets(source)
     return {"": TextCells(source)}
+
+
+def filled_rows(cells: Cells) -> list[Row]:
+    """Of a table that is small enough to hold as text."""
+    rows, size = [], 0
+    for row in islice(filter(any, cells.rows()), MAX_ROWS):
+        check_text_size(cells.name, size := size + sum(map(len, row)) + 8 * len(row))
+        rows.append(row)
+    return rows
 
 
 def first_table(source: InputFile) -> Cells:

@@ -27,6 +27,8 @@ MAX_ROWS = 1_000_000  # GENCODE has over half a million transcripts
 MAX_LONG_ROWS = 100_000_000
 MAX_VALUES = 500_000_000
 MAX_UNPACKED_BYTES = 8 * 10**9
+MAX_TEXT = 250_000_000  # characters of remarks, ids and descriptions, which are all held
+MAX_WHOLE_BYTES = 500_000_000  # of a file that must be in memory to be read, such as a workbook
 MAX_LINES = 2_000_000  # of a platform, or of a worksheet saved as text, which may end in a million blank ones
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -77,11 +79,19 @@ def check_shape(name: str, *, rows: int = 0, samples: int = 0) -> None:
         )
 
 
-def check_unpacked_size(name: str, size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
+def check_unpacked_size(name: str, size: int, most: int = MAX_UNPACKED_BYTES) -> None:
+    if size > most:
+        limit = "the limit" if most == MAX_UNPACKED_BYTES else "the limit for a file of its kind"
         raise UserError(
-            f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**9} GB, the limit. "
-            "Import fewer samples or genes."
+            f"{name} unpacks to more than {most / 10**9:g} GB, {limit}. Import fewer samples or genes."
+        )
+
+
+def check_text_size(name: str, size: int) -> None:
+    if size > MAX_TEXT:
+        raise UserError(
+            f"{name} has more than {MAX_TEXT // 10**6} MB of remarks or other text, the limit. "
+            "Keep only its table of values."
         )
 
 
@@ -131,6 +141,14 @@ class InputFile:
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
 
+    def whole(self, most: int = MAX_WHOLE_BYTES) -> bytes:
+        """Measured first, since a small packed file could fill the memory."""
+        with self.binary() as stream:
+            stream.seek(most)
+            check_unpacked_size(self.name, most + len(stream.read(1)), most)
+        with self.binary() as stream:
+            return stream.read()
+
     @cached_property
     def start(self) -> bytes:
         with self.binary() as stream:
@@ -173,7 +191,10 @@ def _unpack(source: InputFile, depth: int) -> list[InputFile]:
         raise UserError(f"{source.name} is packed inside too many archives. Unpack it first.")
     for magic, decompress in _COMPRESSIONS.items():
         if re.match(magic, source.start):
-            return _unpack(InputFile(source.path, partial(_decompressed, source, decompress)), depth + 1)
+            inner = InputFile(source.path, partial(_decompressed, source, decompress))
+            if inner.start.startswith(ZIP):  # read from its end, and each seek would decompress it all again
+                inner = InputFile.from_bytes(source.path, inner.whole())
+            return _unpack(inner, depth + 1)
     if source.start[257:262] == b"ustar" or (source.start and extension == "tar"):
         return _unpack_archive(source, _tar_members(source, packed=depth > 0), depth)
     if source.start.startswith(ZIP):
@@ -237,10 +258,10 @@ def _opening_zip(source: InputFile) -> Iterator[None]:
         raise UserError(f"{source.name} is damaged, or has a password. Unpack it first.") from None
 
 
-def zip_members(source: InputFile) -> list[InputFile]:
+def zip_members(source: InputFile, most: int = MAX_UNPACKED_BYTES) -> list[InputFile]:
     with source.binary() as stream, _opening_zip(source), zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
-    check_unpacked_size(source.name, sum(member.file_size for member in members))
+    check_unpacked_size(source.name, sum(member.file_size for member in members), most)
     names = sorted(member.filename for member in members if not member.filename.endswith("/"))
     return [InputFile(name, partial(_open_member, source, name)) for name in names]
 

@@ -1,20 +1,20 @@
 """Read a list of genes: one a line, separated by commas, or a table with a column of them."""
 
 import re
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import genes_of, id_kind
 from renalmap.analysis.reading import headings
-from renalmap.analysis.reading.cells import first_table, is_remark
-from renalmap.analysis.reading.files import MAX_ROWS, File, unpack_one
+from renalmap.analysis.reading.cells import filled_rows, first_table, is_remark
+from renalmap.analysis.reading.files import File, unpack_one
 from renalmap.analysis.reading.numbers import is_number
 
 
 def read_gene_list(file: File) -> tuple[str, ...]:
     """Current symbols where they are known, else the names as typed, each once and in the file's order."""
     source = unpack_one(file)
-    rows = [row for row in islice(first_table(source).rows(), MAX_ROWS) if any(row) and not is_remark(row)]
+    rows = [row for row in filled_rows(first_table(source)) if not is_remark(row)]
     heading, cells = _gene_cells(rows)
     names = [name for cell in cells for name in re.split(r"[\s,;]+", cell) if name]
     if not names:

@@ -11,13 +11,21 @@ from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.genes.identifiers import share_of_genes
 from renalmap.analysis.reading.cells import TextCells, read_lines
 from renalmap.analysis.reading.choices import Choices
-from renalmap.analysis.reading.files import MAX_LINES, MAX_ROWS, InputFile, check_shape
+from renalmap.analysis.reading.files import (
+    MAX_LINES,
+    MAX_ROWS,
+    InputFile,
+    check_shape,
+    check_text_size,
+    check_unpacked_size,
+)
 from renalmap.analysis.reading.layout import Layout
 from renalmap.analysis.reading.matrix import read_cells
 from renalmap.analysis.reading.table import RawTable, sample_table
 from renalmap.analysis.wording import listing
 
 # Submitters' prose in GEO's files is not always valid UTF-8. Ids and values are.
+_LARGEST_TABLE = 10**9  # in a SOFT file; an exon array's platform comes near
 _DECODING = "replace"
 _KEPT = ("title", "source_name", "organism", "description", "platform_id")
 _REFERENCE = re.compile(r"\b(reference|ref|pool(ed)?|universal|stratagene|uhrr?)\b", re.IGNORECASE)
@@ -139,11 +147,13 @@ def _described_in_series(rows: list[list[str]], unless_named: Iterable[str]) -> 
 def _series_preamble(source: InputFile) -> tuple[list[list[str]], int]:
     """A line that has no key goes on from the one before: a cell may hold a carriage return."""
     lines: list[list[str]] = [[]]
+    size = 0
     with source.text(_DECODING) as stream:
         for number, line in enumerate(read_lines(source.name, stream), 1):
             if line.lower().startswith("!series_matrix_table_begin"):
                 rows = (_cells(" ".join(parts).rstrip(" ")) for parts in lines)
                 return [[key.lower(), *values] for key, *values in rows if values], number
+            check_text_size(source.name, size := size + len(line))
             if number > MAX_ROWS:
                 break
             if _KEY.match(line):
@@ -202,7 +212,9 @@ def soft_entities(source: InputFile) -> Iterator[Entity]:
 
 
 def _table_lines(source: InputFile, lines: Iterable[str]) -> Iterator[str]:
+    size = 0
     for number, line in enumerate(lines):
+        check_unpacked_size(source.name, size := size + len(line), _LARGEST_TABLE)
         if line.startswith("!") and line.rstrip().lower().endswith("_table_end"):
             return
         if number > MAX_LINES:

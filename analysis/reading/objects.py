@@ -15,7 +15,7 @@ from renalmap.analysis.genes.identifiers import share_of_genes
 from renalmap.analysis.reading import headings, measures
 from renalmap.analysis.reading.choices import Choices, unknown_name
 from renalmap.analysis.reading.file_names import file_stem
-from renalmap.analysis.reading.files import InputFile, check_shape
+from renalmap.analysis.reading.files import MAX_VALUES, InputFile, check_shape
 from renalmap.analysis.reading.table import HIGHEST_LOG, RawTable, sample_table
 
 
@@ -38,8 +38,7 @@ def read_rds(source: InputFile) -> pd.DataFrame:
     """A matrix or a data frame or, of a list such as tximport's or edgeR's, the one that is the best measure."""
     import rdata
 
-    with source.binary() as stream:
-        data = io.BytesIO(stream.read())
+    data = io.BytesIO(source.whole(8 * MAX_VALUES))
     how = "In R, save the matrix of genes by samples, as with saveRDS(as.matrix(assay(x)), 'counts.rds')."
     with _explaining(f"{source.name} is cut short, or holds a kind of R object that cannot be read. {how}"):
         read = rdata.read_rda if source.start.startswith(b"RDX") else rdata.read_rds

@@ -12,8 +12,8 @@ import pandas as pd
 from renalmap.analysis.cohort.labels import RENAL_NAMES, canonical_label
 from renalmap.analysis.errors import Advice, UserError
 from renalmap.analysis.reading import geo, headings
-from renalmap.analysis.reading.cells import Cells, Row, frame_cells, open_cells, read_lines
-from renalmap.analysis.reading.files import MAX_ROWS, File, InputFile, unpack_one
+from renalmap.analysis.reading.cells import Cells, Row, filled_rows, frame_cells, open_cells, read_lines
+from renalmap.analysis.reading.files import File, InputFile, unpack_one
 from renalmap.analysis.reading.patients import TISSUE, match_patients, named_as_normal
 from renalmap.analysis.reading.sample_names import id_matcher, match_within, was_added_to
 from renalmap.analysis.reading.table import RawTable, as_typed, sample_table
@@ -131,7 +131,7 @@ def _better_names(samples: list[str], ids: dict[str, str], columns: dict[str, li
 
 def _both_ways(cells: Cells) -> tuple[list[Row], list[Row]]:
     """Even rows as they stand, and turned, for a sheet with a column for each sample."""
-    rows = [[*map(as_typed, row)] for row in islice(filter(any, cells.rows()), MAX_ROWS)]
+    rows = [[*map(as_typed, row)] for row in filled_rows(cells)]
     width = max(map(len, rows), default=1)
     padded = [row + [""] * (width - len(row)) for row in rows]
     top = padded[:_MOST_COLUMNS]
