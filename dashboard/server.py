@@ -93,6 +93,7 @@ def run_server(listener: socket.socket, token: str | None, load: Callable[[], Da
         inbuf_overflow=in_memory,
         outbuf_overflow=in_memory,
     )
+    server.channel_class = access.guarded_channel(token)
     serving = threading.Thread(target=server.run, daemon=True)
     serving.start()
     whole.set_result(load())

@@ -1,4 +1,6 @@
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 import requests
@@ -39,6 +41,33 @@ def test_serving_beyond_loopback_makes_a_token():
     try:
         assert requests.get(server.url).status_code == 401
         assert requests.get(f"{server.url}/?{server.link.partition('?')[2]}").status_code == 200
+    finally:
+        server.stop()
+
+
+@pytest.mark.parametrize("token", [None, "secret"])
+@pytest.mark.parametrize("headers", [{"Origin": "http://["}, {"Origin": "null"}, {"Host": "["}])
+def test_a_malformed_header_is_refused(token, headers):
+    assert bare_app(token).server.test_client().get("/map", headers=headers).status_code in (401, 403)
+
+
+@pytest.mark.parametrize("start", ["%09/", "%0a/", "%5C", "%2F", "%09%5C"])
+def test_the_tokens_redirect_stays_on_the_site(start):
+    reply = bare_app("secret").server.test_client().get(f"/{start}a.invalid/?token=secret")
+    assert re.fullmatch(r"/[%\w][%\w/.]*\??", reply.location)
+
+
+def test_a_strangers_body_is_refused_before_it_is_sent(monkeypatch):
+    monkeypatch.setenv("RENALMAP_TOKEN", "secret")
+    server = Server()
+    try:
+        large = {"Content-Length": str(10**8)}
+        for headers in (large, large | {"Expect": "100-continue"}, {"Transfer-Encoding": "chunked"}):
+            with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=30)) as connection:
+                connection.request("POST", "/upload", headers=headers)
+                assert connection.getresponse().status == 401
+        upload = requests.post(f"{server.url}/upload", bytes(10**6), cookies={"renalmap-token": "secret"})
+        assert upload.status_code == 200
     finally:
         server.stop()
 
