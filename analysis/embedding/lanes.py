@@ -19,12 +19,13 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from renalmap.analysis.arrays import Floats
+from renalmap.analysis.compiling import njit
 
 WIDTH = 16
 Lanes = Any  # exists only inside kernels
 
 # Numba's annotations know neither these options nor that an intrinsic is called without its first argument.
-_njit: Any = numba.njit
+_njit: Any = njit
 _intrinsic: Any = numba.extending.intrinsic
 _KERNELS_ONLY = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
 

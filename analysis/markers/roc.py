@@ -1,10 +1,10 @@
 """The ROC analysis of every gene at once: each group is sorted, then one pass merges the two."""
 
-import numba
 import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.compiling import njit
 from renalmap.analysis.statistics.intervals import auc_interval
 
 PERCENTILES = (10, 25, 50, 75, 90)
@@ -55,7 +55,7 @@ def roc_curve(a: Floats, b: Floats, sign: int) -> pd.DataFrame:
     )
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def _score_genes(sorted_a: Floats, sorted_b: Floats, fractions: Floats, table: Floats) -> None:
     size_a, size_b = sorted_a.shape[1], sorted_b.shape[1]
     distinct = np.empty(size_a + size_b + 1)
@@ -79,7 +79,7 @@ def _score_genes(sorted_a: Floats, sorted_b: Floats, fractions: Floats, table: F
             row[13 + 5 * place] = _quantile(a, fractions[place]) - _quantile(b, fractions[place])
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _merge(a: Floats, b: Floats, distinct: Floats, below_a: Integers, below_b: Integers) -> int:
     """Fill entry k, from 1, with the kth distinct value and how many of each group are at or below it."""
     # Unsigned indices spare Numba's test for negative ones, and added comparisons a branch like a coin toss.
@@ -96,7 +96,7 @@ def _merge(a: Floats, b: Floats, distinct: Floats, below_a: Integers, below_b: I
     return np.int64(steps).item()
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def _delong(below_a: Integers, below_b: Integers, steps: int) -> tuple[int, float]:
     """Twice the pairs that A wins less those that B wins, and the standard error of the AUC.
 
@@ -116,7 +116,7 @@ def _delong(below_a: Integers, below_b: Integers, steps: int) -> tuple[int, floa
     return wins_a - wins_b, np.sqrt(spread_a + spread_b) / (2 * size_a * size_b)
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _best_cut(
     distinct: Floats, below_a: Integers, below_b: Integers, steps: int, lead: int
 ) -> tuple[int, int]:
@@ -135,7 +135,7 @@ def _best_cut(
     return sign, best
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def _describe_cut(
     distinct: Floats,
     below_a: Integers,
@@ -154,7 +154,7 @@ def _describe_cut(
     row[at + 3] = (right_a + right_b) / (size_a + size_b)
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _quantile(ordered: Floats, fraction: float) -> float:
     place = fraction * (len(ordered) - 1)
     low = int(place)

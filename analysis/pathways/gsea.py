@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.compiling import njit
 from renalmap.analysis.work import Work
 
 SMALLEST_P = 1e-50

@@ -3,10 +3,10 @@
 Positions are not checked. The matrices are made outside the kernels, since NumPy asks for large pages.
 """
 
-import numba
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.compiling import njit
 
 
 def submatrix(values: Floats, rows: Integers, columns: Integers) -> Floats:
@@ -23,7 +23,7 @@ def looked_up(scale: Floats, ranks: Integers, columns: Integers) -> Floats:
     return values
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _gather(values: Floats, rows: Integers, columns: Integers, part: Floats) -> None:
     for row in range(len(rows)):
         source, target = values[rows[row]], part[row]
@@ -31,7 +31,7 @@ def _gather(values: Floats, rows: Integers, columns: Integers, part: Floats) -> 
             target[column] = source[columns[column]]
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _look_up(scale: Floats, ranks: Integers, columns: Integers, values: Floats) -> None:
     for row in range(len(ranks)):
         source, target = ranks[row], values[row]

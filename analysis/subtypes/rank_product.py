@@ -9,11 +9,11 @@ Nothing is random and no pair is sorted.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import scipy
 
 from renalmap.analysis.arrays import Floats, Integers, row_blocks
+from renalmap.analysis.compiling import njit
 
 LEVELS = 2**13  # of the histogram: about 0.002 log2 each
 MOST_PER_SIDE = 32  # a larger side is represented by this many quantiles of each gene
@@ -57,7 +57,7 @@ def _representatives(side: Floats) -> Floats:
     return np.vstack([np.sort(side[rows])[:, middles.astype(int)] for rows in row_blocks(*side.shape)])
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _count_differences(raised: Integers, subtracted: Integers) -> Integers:
     counts = np.zeros(2 * LEVELS, np.int64)
     for gene in range(len(raised)):
@@ -67,7 +67,7 @@ def _count_differences(raised: Integers, subtracted: Integers) -> Integers:
     return counts
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _mean_scores(raised: Integers, subtracted: Integers, scores: Floats) -> Floats:
     means = np.empty((len(raised), 2))
     pairs = raised.shape[1] * subtracted.shape[1]

@@ -5,10 +5,10 @@ from functools import cache, cached_property
 from itertools import combinations
 from typing import Self
 
-import numba
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask, Texts, row_blocks
+from renalmap.analysis.compiling import njit
 from renalmap.analysis.statistics.confounding import StudyFit
 from renalmap.analysis.statistics.gathering import submatrix
 from renalmap.analysis.subtypes.rank_product import rank_product
@@ -203,7 +203,7 @@ def varying_share(values: Floats, genes: Integers, samples: Integers, fold: floa
     return counts / size
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _count_far_from_median(ordered: Floats, far: float) -> Integers:
     counts, size = np.empty(len(ordered), np.int64), ordered.shape[1]
     for gene in range(len(ordered)):
