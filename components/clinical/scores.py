@@ -12,10 +12,6 @@ from renalmap.components.pathways.tables import plain_name
 from renalmap.components.theme import shortened
 
 MOST_SHOWN = 25
-METHOD = (
-    "ssGSEA: each sample's genes are ranked, and a set's weighted mean rank is compared with that of the other "
-    "genes, as a share of all genes."
-)
 
 
 def scores_heatmap(result: ScoresResult, bars: Sequence[Colouring]) -> Chart | str:

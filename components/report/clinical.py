@@ -1,15 +1,16 @@
 """What the report says about clinical variables, survival and scores."""
 
 from dataclasses import replace
+from importlib.metadata import version
 
 from renalmap.analysis.clinical.survival import SurvivalResult
 from renalmap.analysis.clinical.table import TableResult, VariableResult
+from renalmap.analysis.pathways.settings import GeneSetSettings
 from renalmap.analysis.scores.table import ScoresResult
 from renalmap.analysis.wording import count
-from renalmap.components.clinical.scores import METHOD
-from renalmap.components.clinical.survival import cox_method, endpoint_sentence, logrank_text
-from renalmap.components.clinical.variables import TESTS
+from renalmap.components.clinical.survival import cox_method, logrank_text
 from renalmap.components.outputs import Outputs, Table
+from renalmap.components.pathways.tables import collection
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
 
 
@@ -26,14 +27,19 @@ def variables(table: Outputs[TableResult], one: Outputs[VariableResult]) -> Find
             Figure("variable", "A clinical variable", [[one.figure("variable")]]),
         ],
         table.caveats,
-        method=f"Each patient was counted once, and normal tissue was left out. {TESTS}",
+        method="Each patient was counted once, and normal tissue was left out. Numbers and ordered grades were "
+        "compared between groups by the Wilcoxon or Kruskal–Wallis test, and categories by the chi-squared test or, "
+        "with small counts, Fisher's exact test. Missing values were left out of each test, and p-values were "
+        "adjusted by Benjamini and Hochberg's method.",
     )
 
 
 def survival(shown: Outputs[SurvivalResult | None]) -> Finding:
     result = shown.result
     assert result is not None
-    data, model = result.follow_up, "" if isinstance(result.cox, str) else cox_method(result.cox)
+    data = result.follow_up
+    compared = f" and compared by the {logrank_text(result.logrank)[1]}" if result.logrank else ""
+    model = "" if isinstance(result.cox, str) else f" Hazard ratios came from a {cox_method(result.cox)}"
     test = "; {}, by the {}".format(*logrank_text(result.logrank)) if result.logrank else ""
     return Finding(
         f"By {result.patients.grouping}: "
@@ -44,15 +50,16 @@ def survival(shown: Outputs[SurvivalResult | None]) -> Finding:
             Excerpt("cox", shown.listing("cox")),
         ],
         shown.caveats,
-        method=f"{endpoint_sentence(result)} Survival was estimated by Kaplan and Meier's method. {model}",
+        method=f"Survival ({result.endpoint.event}, timed by {' or '.join(result.endpoint.time)}) was estimated by "
+        f"Kaplan and Meier's method{compared}, in statsmodels {version('statsmodels')}.{model}",
     )
 
 
-def scores(shown: Outputs[ScoresResult]) -> Finding:
+def scores(shown: Outputs[ScoresResult], sets: GeneSetSettings) -> Finding:
     return Finding(
         shown.lines[0],
         [Figure("scores", "Gene set scores", [[shown.figure("scores")]])],
         shown.caveats,
-        method=f"Scores are by {METHOD}",
+        method=f"Each sample was scored alone for each {collection(sets)} set by ssGSEA.",
         is_main=False,
     )

@@ -29,8 +29,8 @@ def comparison(paper: Paper, rows: Sequence[Row], caveats: Sequence[str]) -> Fin
         + (" This is not a reproduction: the data or the settings are not the paper's." if caveats else ""),
         exhibits,
         caveats,
-        method=f"The published numbers are from {paper.citation}. Ours were computed for this report, and nothing was "
-        "adjusted to match. The caveats of each later section apply to its numbers here.",
+        method=f"The published numbers are from {paper.name}. Ours were computed for this report, and nothing was "
+        "adjusted to match.",
     )
 
 

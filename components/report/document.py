@@ -40,7 +40,7 @@ class Finding:
     summary: str
     exhibits: Sequence[Figure | Excerpt]
     caveats: Sequence[str]
-    method: str = ""  # a line for each paragraph
+    method: str = ""  # a line for each statement; the Methods make none twice
     key_figures: Sequence[tuple[str, str]] = ()
     text: Sequence[str] = ()  # paragraphs after the summary
     is_main: bool = True  # its summary is part of the report's
@@ -52,6 +52,7 @@ class Chapter:
     title: str
     in_paper: str  # the figures and tables that it answers to
     finding: Finding | str  # text says why it is left out
+    topic: str  # of the paragraph of the Methods that describes it
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,6 @@ class Document:
     parts: Sequence[Division]
     command: str
     software: str
-    references: Sequence[str]
 
 
 def in_pairs(charts: Sequence[Chart | str | None]) -> list[Sequence[Chart | str]]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.metadata import version
 
 from renalmap.analysis.cohort.design import class_counts, confounding
 from renalmap.analysis.cohort.labels import RENAL_NAMES
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.dbu import AMBIGUOUS, DbuResult
 from renalmap.analysis.consensus.settings import DbuSettings
+from renalmap.analysis.embedding.engines import MOST_SAMPLES_FOR_ALL_PAIRS
 from renalmap.analysis.embedding.grid import AXES, GridResult
 from renalmap.analysis.embedding.map import MapResult
 from renalmap.analysis.errors import UserError
@@ -16,20 +18,17 @@ from renalmap.analysis.selection.quality import QualityResult
 from renalmap.analysis.selection.subset import selection_caveats
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.wording import count, listing
-from renalmap.components.captions import METRIC_NAMES, circularity
+from renalmap.components.captions import METRIC_NAMES, circularity, umap_method
 from renalmap.components.consensus.summary import dbu_method
 from renalmap.components.data import design_table, duplicates_table
 from renalmap.components.maps import map_caption
 from renalmap.components.outputs import Outputs, Table
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs, share_text
+from renalmap.components.report.methods import data_method
 
 MOST_DUPLICATES = 15
 
 BEST_CELLS, FEWEST_VOTES, MOST_VOTES = 5, 5, 30
-_ENGINES = {
-    "numba": "RenalMap's implementation of UMAP, which replaces the sampled gradient by its expectation over all pairs",
-    "umap-learn": "umap-learn",
-}
 
 
 def samples(whole: Cohort, selected: Cohort, others: Sequence[Cohort]) -> Finding:
@@ -48,13 +47,14 @@ def samples(whole: Cohort, selected: Cohort, others: Sequence[Cohort]) -> Findin
         + (f" Another {left_out:,} are excluded or outside the filter." if left_out else ""),
         [*designs, Excerpt("duplicates", duplicates_table(selected), MOST_DUPLICATES)],
         [*selection_caveats(selected, None), *confounding(selected)],
-        method="\n".join(_import_decisions(cohort) for cohort in (whole, *others)),
+        method=data_method(whole, selected, others),
         text=[f"Abbreviations: {'; '.join(meanings)}."] if meanings else [],
     )
 
 
-def correction(shown: Outputs[QualityResult], cohort: Cohort) -> Finding:
+def correction(shown: Outputs[QualityResult | None], cohort: Cohort) -> Finding:
     result, charts = shown.result, [draw() for draw in shown.figures.values()]
+    assert result is not None
     if len(cohort.studies) < 2:
         summary = "The samples are from one study, so there is no batch to correct."
         return Finding(
@@ -68,7 +68,7 @@ def correction(shown: Outputs[QualityResult], cohort: Cohort) -> Finding:
         summary,
         [Figure("correction", "Studies and classes before and after correction", in_pairs(charts))],
         result.caveats,
-        method=f"For the maps, the consensus and the clustering, the studies were {_how(result.settings)}.",
+        method=f"Before mapping and clustering, the studies of {cohort.name} were {_how(result.settings)}.",
         is_main=False,
     )
 
@@ -80,25 +80,23 @@ def _how(settings: Selection) -> str:
     return f"{DESCRIPTIONS[settings.correction]}{reference}, over all samples and before any subset was taken"
 
 
-def _import_decisions(cohort: Cohort) -> str:
-    studies = [
-        f"Study {name}: {' '.join(study.decisions)}"
-        for name, study in cohort.studies.items()
-        if study.decisions
-    ]
-    excluded = [f"Excluded: {listing(cohort.excluded, 50)}."] if cohort.excluded else []
-    held = f"The cohort {cohort.name} holds log2 values (data hash {cohort.data_hash[:12]})."
-    return " ".join([held, *studies, *cohort.notes, *excluded])
-
-
 def maps(shown: Sequence[Outputs[tuple[MapResult, object]]]) -> Finding:
     result = shown[0].result[0]
     return Finding(
         f"{map_caption(result)}.",
         [Figure("map", "The samples on one map", [[each.figure("map") for each in shown]])],
         result.caveats,
-        method=f"{map_caption(result)}. Layouts were computed by {_ENGINES[result.settings.engine]}.",
+        method=f"The samples were mapped by UMAP on {umap_method(result.settings)}. {_engine(result.settings.engine)}",
         is_main=False,
+    )
+
+
+def _engine(name: str) -> str:
+    if name == "umap-learn":
+        return f"Layouts were computed by umap-learn {version(name)}."
+    return (
+        "Layouts were computed by RenalMap's implementation, which for up to "
+        f"{MOST_SAMPLES_FOR_ALL_PAIRS} samples replaces the sampled gradient by its expectation over all pairs."
     )
 
 
@@ -107,8 +105,8 @@ def grid(shown: Outputs[GridResult]) -> Finding:
     if not isinstance(table, Table):
         raise UserError(str(chart))
     best = table.data.iloc[0]
-    axes = "; ".join(
-        f"{axis} {listing(METRIC_NAMES.get(str(value), value) for value in values)}"
+    axes = listing(
+        f"{axis} ({', '.join(METRIC_NAMES.get(str(value), str(value)) for value in values)})"
         for axis, values in AXES.items()
     )
     return Finding(
@@ -117,9 +115,9 @@ def grid(shown: Outputs[GridResult]) -> Finding:
         f"{METRIC_NAMES[best['metric']]} distance.",
         [Figure("grid", "One sheet of the grid", [[chart]]), Excerpt("grid", table, BEST_CELLS)],
         result.caveats,
-        method=f"A map was made for each combination of {axes} that the cohort's size allows. Each was scored by "
-        "between- over within-class distance (separation), silhouette and trustworthiness. The scores chose no "
-        "setting of any other step.",
+        method=f"A grid search made a map for each combination of {axes} that the cohort's size allowed, and scored "
+        "it by the ratio of between- to within-class distance, silhouette and trustworthiness. These scores chose "
+        "no setting of any other step.",
         is_main=False,
     )
 
@@ -142,18 +140,21 @@ def consensus(shown: Outputs[DbuResult], asked: DbuSettings) -> Finding:
             Excerpt("votes", shown.listing("calls"), min(max(doubtful, FEWEST_VOTES), MOST_VOTES)),
         ],
         result.caveats,
-        method=f"DBU ran {dbu_method(result)}. {_choice(asked)}Consensus groups were cut from the co-association "
-        "matrix, each iteration's clusters were matched to them by overlap, and a sample "
-        f"{doubt} was called ambiguous. Purity is the share of "
-        "labelled samples in a group whose commonest class is theirs, and concordance the share that the best "
-        "one-to-one match of groups to classes gets right; ambiguous samples count as wrong in both.",
+        method=f"Groups were found by density-based UMAP (DBU), which ran {dbu_method(result)}. "
+        f"{_choice(asked)}Consensus groups were cut from the co-association matrix, each iteration's clusters voted "
+        f"for the group that they overlapped most, and a sample {doubt} was called ambiguous."
+        + (
+            " Purity was the share of labelled samples in a group whose commonest class was their own, with "
+            "ambiguous samples counted as wrong."
+        )
+        * bool(result.agreement),
         key_figures=shown.headline,
     )
 
 
 def _choice(asked: DbuSettings) -> str:
     chosen = [name for name in ("n_neighbors", "eps") if asked.flat()[name] == "auto"]
-    return f"A pilot run that saw no labels chose {listing(chosen)}. " if chosen else ""
+    return f"A pilot run chose {listing(chosen)} by the stability of the groups. " if chosen else ""
 
 
 def _consensus_summary(result: DbuResult) -> str:

@@ -23,6 +23,7 @@ from renalmap.components.report.document import (
     column_texts,
     is_numeric,
 )
+from renalmap.components.report.methods import write_methods
 from renalmap.components.templating import TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 
@@ -140,6 +141,7 @@ def report_html(report: Numbered) -> bytes:
     page = TEMPLATES.get_template("report.html").render(
         report=report,
         document=report.document,
+        methods=write_methods(report.document),
         today=date.today(),
         columns_of=_columns,
         text_pixels=round(DOUBLE_COLUMN / MM_PER_PIXEL),

@@ -13,9 +13,9 @@ def panel(shown: Outputs[PanelResult]) -> Finding:
         result.panel.summary,
         [Figure("panel", "The panel, held out", in_pairs(charts)), Excerpt("panel", shown.listing("rule"))],
         shown.caveats,
-        method="Housekeepers were the steadiest well-expressed genes. Markers were added one by one, each to part "
-        "the classes that were least parted so far, and a sample was given its nearest centroid. Every step was "
-        f"repeated in each of {count(result.fold_count, 'fold')}, which kept a specimen's samples together, and "
-        "again with shuffled labels.",
+        method="A panel was designed on levels relative to housekeepers, the steadiest well-expressed genes. "
+        "Markers were added one by one, each to part the classes that were least parted so far, and a sample was "
+        f"assigned to its nearest centroid. Every step was repeated in each of {count(result.fold_count, 'fold')}, "
+        "which kept a specimen's samples together, and again with shuffled labels.",
         is_main=False,
     )

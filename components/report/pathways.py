@@ -10,8 +10,8 @@ from renalmap.analysis.wording import count, listing
 from renalmap.components.outputs import Chart, Outputs, Table
 from renalmap.components.pathways.tables import (
     DESCRIPTIVE,
+    STATISTICS,
     collection,
-    gsea_method,
     list_method,
     p_meaning,
     plain_name,
@@ -19,6 +19,7 @@ from renalmap.components.pathways.tables import (
 from renalmap.components.report.document import Excerpt, Figure, Finding
 
 STRONGEST_SETS = 12
+RELEASES = {"reactome": " (January 2025)", "hallmark": " (MSigDB 7.5.1)"}  # as bundled
 
 
 def enrichment(shown: Outputs[EnrichmentResult]) -> Finding:
@@ -34,21 +35,27 @@ def enrichment(shown: Outputs[EnrichmentResult]) -> Finding:
             Excerpt("pathways", replace(table, hidden=("leading_edge",)), STRONGEST_SETS),
         ],
         result.caveats,
-        method=f"Preranked {gsea_method(result.settings)}. Scores were normalised by {result.settings.permutations:,} "
-        f"random sets. {_test_method(result.settings)}",
+        method=_method(result.settings),
     )
 
 
-def _test_method(settings: EnrichmentSettings) -> str:
-    if settings.sets.null == "genes":
+def _method(settings: EnrichmentSettings) -> str:
+    sets = settings.sets
+    enrichment = (
+        f"Pathways were ranked by preranked gene set enrichment analysis (GSEA) of the {collection(sets)} sets"
+        f"{RELEASES.get(sets.gene_sets.casefold(), '')} with {sets.min_set_size} to {sets.max_set_size} measured "
+        f"genes, with genes ordered by {STATISTICS[settings.rank_by]}. Scores were normalised (NES) by "
+        f"{settings.permutations:,} random sets (seed {settings.seed})."
+    )
+    if sets.null == "genes":
         return (
-            "Each p compares a set with random sets of genes, small ones by adaptive multilevel splitting. All "
-            "were adjusted by Benjamini and Hochberg's method."
+            f"{enrichment}\nEach p-value compared a set with random sets of genes, by the adaptive multilevel "
+            "splitting of fgsea, and was adjusted by Benjamini and Hochberg's method."
         )
     return (
-        "Each p tests the samples, by the rotation test of a set's mean (as limma's fry) with the study terms and "
-        "covariates of the gene-wise model. All were adjusted by Benjamini and Hochberg's method, a set whose "
-        "mean and NES disagree in sign counting as p = 1."
+        f"{enrichment}\nEach p-value tested the samples, by a rotation test of the set's mean in the gene-wise "
+        "model, and was adjusted by Benjamini and Hochberg's method; a set whose mean and NES disagreed in sign "
+        "counted as p = 1."
     )
 
 
@@ -73,7 +80,7 @@ def gene_list(shown: Outputs[OverRepresentationResult]) -> Finding:
             Excerpt("gene-list", shown.listing("lists"), STRONGEST_SETS),
         ],
         shown.caveats,
-        method=list_method(result),
+        method=f"A list of genes was tested for over-representation. {list_method(result)}",
     )
 
 
@@ -105,7 +112,7 @@ def both(shown: Outputs[SideBySideResult]) -> Finding:
         f"{first} is shown beside {second}. {DESCRIPTIVE}" if result.descriptive else counts,
         [Figure("two-contrasts", chart.title, [[chart]]), Excerpt("two-contrasts", table, STRONGEST_SETS)],
         result.caveats,
-        method=f"{gsea_method(result.settings.enrichment)} was run for {first} and for {second}, "
-        f"each adjusted by itself. {_test_method(result.settings.enrichment)}",
+        method=f"{_method(result.settings.enrichment)}\nTwo contrasts were set side by side, each adjusted by itself: "
+        f"{first}, and {second}.",
         is_main=False,
     )

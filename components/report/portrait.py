@@ -5,7 +5,6 @@ import pandas as pd
 from renalmap.analysis.clinical.table import SIGNIFICANT
 from renalmap.analysis.consensus.cuts import CutsResult
 from renalmap.analysis.wording import count
-from renalmap.components.consensus.cuts import cuts_method
 from renalmap.components.outputs import Outputs, Table
 from renalmap.components.portrait.markers import DESCRIPTIVE, RULE_OF_MARKERS
 from renalmap.components.portrait.traits import FOLLOWING, HEADERS
@@ -22,7 +21,8 @@ def cuts(shown: Outputs[CutsResult]) -> Finding:
         f"{steadiest['groups']:.0f} ({steadiest['pac']:.3f}).",
         [Figure("cuts", "The number of groups", in_pairs([shown.figure("cdf"), shown.figure("pac")]))],
         shown.caveats,
-        method=cuts_method(shown.result),
+        method=f"To compare numbers of groups, each of {shown.result.maps} maps was cut by average linkage into 2 to "
+        f"{table['groups'].max()} clusters, and the proportion of ambiguous clustering (PAC) was computed.",
         is_main=False,
     )
 
@@ -60,7 +60,8 @@ def portraits(shown: Outputs[object]) -> Finding:
             ),
         ],
         shown.caveats,
-        method=f"Each group was compared with the rest, and with the rest of its class. {RULE_OF_MARKERS} {FOLLOWING}",
+        method="Each group was described against all other samples and against the rest of its class. "
+        f"{RULE_OF_MARKERS} {FOLLOWING}",
         is_main=len(following) > 0,
         folded=[
             Excerpt(

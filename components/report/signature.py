@@ -9,6 +9,7 @@ from renalmap.analysis.markers.settings import PAPER_GROUPS
 from renalmap.analysis.markers.table import GeneResult, MarkersResult
 from renalmap.analysis.reproduction.rows import Attempt
 from renalmap.analysis.signature.clustering import ClusterValidation, DbuValidation
+from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.signature.external import PAN_RENAL_CLASS, AccuracyResult
 from renalmap.analysis.signature.rule import Accuracy
 from renalmap.analysis.signature.selection import SignatureResult
@@ -17,12 +18,24 @@ from renalmap.components.consensus.summary import dbu_method
 from renalmap.components.markers.contrast import MAX_P_ADJ, contrast_method, threshold
 from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
+from renalmap.components.signature.panels import GENE_PANELS
 from renalmap.components.signature.validation import accuracy_figure, accuracy_sentence
 
-STRONGEST_MARKERS, PANEL_PIXELS = 10, 300
+STRONGEST_MARKERS, PANEL_PIXELS, CURVE_PIXELS = 10, 300, 190
 RULE = (
-    "Each sample was quantile-normalised, alone, to the training data over the genes that both measure, and "
-    "called by a weighted vote of its genes' distances from the midpoint of the two groups."
+    "To call a sample, it was quantile-normalised alone to the training data, over the genes that both measured; "
+    "each gene then cast a weighted vote by its distance from the midpoint of the two groups."
+)
+INTERVALS = (
+    "For accuracies, 95% intervals were by Wilson's method, and for a rule's AUC by Newcombe's method."
+)
+CLUSTERING = (
+    "As in the 2022 paper, samples were also clustered on a signature's genes alone: hierarchically, on z-scores "
+    "with uncentred correlation and average linkage, cut into as many clusters as classes."
+)
+PUBLISHED = (
+    "The published COGS signature was applied unchanged, with the cut points and fold changes of its paper and "
+    "each gene's direction from GSE19982."
 )
 
 
@@ -41,37 +54,64 @@ def markers(shown: Outputs[MarkersResult], gene: Outputs[GeneResult], cohort: Co
             Excerpt("markers", shown.listing("markers"), STRONGEST_MARKERS),
         ],
         [*shown.caveats, *gene.caveats],
-        method=f"{result.groups[0]} ({result.sizes[0]:,} samples) was compared with {result.groups[1]} "
-        f"({result.sizes[1]:,}) by a {contrast_method(result.settings, cohort)}, with the Benjamini-Hochberg "
-        "adjustment. Each gene's cut is the one that maximises sensitivity plus specificity.",
+        method=f"Gene by gene, {result.groups[0]} (n = {result.sizes[0]:,}) was compared with {result.groups[1]} "
+        f"(n = {result.sizes[1]:,}) as in limma, by a {contrast_method(result.settings, cohort)}"
+        f"{', counting each specimen once' * (result.settings.repeats == 'once')}. P-values were adjusted by "
+        "Benjamini and Hochberg's method. Each gene's cut maximised sensitivity plus specificity, and the interval "
+        "of its area under the ROC curve (AUC) was by DeLong's method.",
         key_figures=shown.headline,
     )
 
 
-def funnel(shown: Outputs[SignatureResult], quoted: Outputs[AccuracyResult]) -> Finding:
+def funnel(
+    shown: Outputs[SignatureResult], quoted: Outputs[AccuracyResult], sized: Attempt[Outputs[object]]
+) -> Finding:
     result, accuracy = shown.result, quoted.result
     if result.table.empty:
         raise UserError(result.why_empty or "Every gene that passes the funnel is dropped.")
     settings = result.settings
     charts = _low(shown.figure("funnel"), shown.figure("accuracy"))
+    by_dbu = None if isinstance(sized, UserError) else sized.figure("dbu_by_size")
     about_cogs = set(result.groups) == set(PAPER_GROUPS)
-    by_hand = {"Pinned": settings.pin, "Dropped": settings.drop}
+    by_hand = {"included": settings.pin, "excluded": settings.drop}
+    thresholds = (
+        f"{step[0].lower()}{step[1:]}".replace("aUC", "AUC") for step in result.funnel["step"][1:-1]
+    )
+    choice = (
+        f"For the signature, a gene had to pass these thresholds: {'; '.join(thresholds)}. Up to {settings.size} were "
+        "taken by their margin (the higher group's 10th percentile less the other's 90th), from the two directions "
+        "in turn."
+    )
+    held_out = (
+        f"Accuracy was estimated by {result.fold_count}-fold cross-validation (seed {settings.seed}), in which the "
+        "tests, the choice of genes and the rule were repeated in each fold, and no specimen or patient was split."
+    )
+    statements = [
+        choice,
+        *(f"By hand, we {how} {listing(genes, len(genes))}." for how, genes in by_hand.items() if genes),
+        RULE,
+        *([] if result.held_out.unmeasured else [held_out, INTERVALS]),
+    ]
+    if isinstance(by_dbu, Chart):
+        statements.append(
+            "Signature sizes were also scored by the purity of DBU's groups in one half of the samples, on genes "
+            "chosen in the other half, beside that of labels shuffled within studies."
+        )
     return Finding(
         f"{accuracy_sentence(accuracy.headline, accuracy.name)} The funnel chooses "
         f"{count(len(result.table), 'gene')} for {result.groups[0]} against {result.groups[1]}.",
         [
-            Figure("signature", "Choosing the signature", [charts]),
+            Figure(
+                "signature",
+                "Choosing the signature",
+                [charts, [replace(by_dbu, height=CURVE_PIXELS) if isinstance(by_dbu, Chart) else None]],
+            ),
             Excerpt("accuracy", quoted.listing("scores")),
             Excerpt("signature", shown.listing("signature")),
             Excerpt("cogs", shown.listing("cogs") if about_cogs else None),
         ],
         [*filter(None, [result.why_empty]), *result.caveats],
-        method=f"Genes had to pass these thresholds in turn: {'; '.join(result.funnel['step'][1:-1])}. Up to "
-        f"{settings.size} were taken by the margin between the groups, up and down in turn. "
-        + "".join(f"{how}: {listing(genes, len(genes))}. " for how, genes in by_hand.items() if genes)
-        + f"{RULE} Held-out accuracy is from {result.fold_count}-fold cross-validation "
-        f"(seed {settings.seed}) that repeats every step in each fold and never splits a specimen or patient. "
-        "Intervals are Wilson's, and Newcombe's for the AUC.",
+        method="\n".join(statements),
         key_figures=[*quoted.headline, *shown.headline],
     )
 
@@ -92,12 +132,17 @@ def trial(
         found = _clustering(clustered, voted, cohort)
     if accuracy is None:
         return replace(found, is_main=False)
+    applied = (
+        PUBLISHED
+        if name == cogs().name
+        else f"The rule was locked and applied to {cohort.name}, where no specimen seen in training was counted."
+    )
     return replace(
         found,
         summary=accuracy_sentence(accuracy, name),
         text=[found.summary] * bool(found.summary),
         key_figures=[accuracy_figure(accuracy, name)],
-        method=f"{RULE} {found.method}".strip(),
+        method="\n".join([applied, RULE, INTERVALS, found.method]),
         is_main=not accuracy.unmeasured,
     )
 
@@ -107,24 +152,21 @@ def _clustering(
 ) -> Finding:
     clustered, caveats, maps = shown.result, list(shown.caveats), [shown.figure("map")]
     name = clustered.signature.name
-    method = (
-        f"The {len(clustered.clusters.samples):,} samples were clustered on z-scores of "
-        f"{count(clustered.clusters.gene_count, 'gene')} by uncentred correlation with average linkage, "
-        "and the tree was cut into as many clusters as classes."
-    )
+    method = CLUSTERING
     summary = [_clustering_sentence(clustered)]
     if isinstance(voted, UserError):
         caveats.append(f"DBU was not run. {voted}")
     else:
         maps += [draw() for draw in voted.figures.values()]
         caveats += voted.caveats
-        method += f" DBU ran {dbu_method(voted.result.dbu)}."
+        method += f"\nIn {cohort.name}, DBU ran {dbu_method(voted.result.dbu)}."
         summary += _voting_sentences(voted.result)
     if clustered.circular:
         summary.append("This is circular: these samples' labels chose the genes.")
     return Finding(
         " ".join(summary),
         [
+            Figure("genes", f"Each gene of {name} in {cohort.name}", [list(map(shown.figure, GENE_PANELS))]),
             Figure("heatmap", f"{cohort.name} clustered on {name}", [[shown.figure("heatmap")]]),
             Figure("maps", f"{cohort.name} mapped on {name}", in_pairs(_low(*maps))),
         ],

@@ -15,7 +15,6 @@ from renalmap.components.subtypes.summary import (
     SCHEME_NAMES,
     cohort_scores,
     headline,
-    method,
     quoted_scheme,
     scheme_phrase,
     shown_scores,
@@ -47,7 +46,7 @@ def studies(shown: Outputs[SubtypesResult]) -> Finding:
 
 
 def tree(shown: Outputs[SubtypesResult]) -> Finding:
-    result, nodes, settings = shown.result, shown.result.nodes, shown.result.settings
+    result, nodes = shown.result, shown.result.nodes
     exhibits: list[Figure | Excerpt] = [Figure("tree", "The tree of signatures", [[shown.figure("tree")]])]
     drawn = [number for number in range(1, len(nodes) + 1) if f"node-{number}-steps" in shown.figures]
     for number in drawn[:MOST_NODES_DRAWN]:
@@ -61,21 +60,39 @@ def tree(shown: Outputs[SubtypesResult]) -> Finding:
         ]
         exhibits.append(Figure(f"node-{number}", f"Node {number}: {nodes[number - 1].split.name}", rows))
     cut = [f"Only the first {MOST_NODES_DRAWN} nodes are drawn."] * (len(drawn) > MOST_NODES_DRAWN)
-    correction = corrected(settings.selection) or ", with no batch correction"
-    filtering = "study" if settings.filter_studies == "all" else "study that holds both sides"
     return Finding(
         f"The tree has {count(len(nodes), 'node')} of {len(nodes[0].genes)} genes: "
         f"{'; '.join(node.split.name for node in nodes)}. Its caveats stand with its accuracy, in the next section.",
         [*exhibits, Excerpt("node-genes", _node_genes(result))],
         cut,
-        method=f"Each sample was mapped by rank onto one distribution{correction}. At each node, a gene "
-        f"had to lie {settings.filter_fold:g}-fold from its median in {settings.filter_share:.0%} of the samples of "
-        f"each {filtering}, reach an integrative correlation of {settings.min_integrative:g} between studies that "
-        f"share two classes, and have a rank-product p and pfp under {settings.max_pfp:g}. Where a study held one "
-        f"side only, at most {MOST_STUDY_SHARE:.0%} of the gene's difference could be due to study. "
-        f"Greedy pairs then chose {len(nodes[0].genes)} genes. A node's figure shows any step that its studies did "
-        "not allow, or that too few genes passed.",
+        method=_tree_method(result),
         is_main=False,
+    )
+
+
+def _tree_method(result: SubtypesResult) -> str:
+    """Only the steps that these studies allowed."""
+    settings, genes = result.settings, pd.concat(node.genes for node in result.nodes)
+    several = result.samples["study"].nunique() > 1
+    where = " of each study" + " that held both sides" * (settings.filter_studies != "all")
+    share = f"{settings.filter_share:.0%} of the samples{where * several}"
+    steps = [f"lie {settings.filter_fold:g}-fold from its median in {share}"]
+    if genes["integrative_correlation"].notna().any():
+        steps.append(f"reach an integrative correlation of {settings.min_integrative:g} between studies")
+    if genes["pfp"].notna().any():
+        steps.append(
+            f"have a rank product with p and proportion of false predictions under {settings.max_pfp:g}"
+        )
+    one_sided = (
+        f" Where a study held one side only, at most {MOST_STUDY_SHARE:.0%} of a gene's difference could be due to "
+        "study."
+    )
+    topped_up = any(step.topped_up for node in result.nodes for step in node.steps.values())
+    return (
+        "A tree of binary signatures was built as in the 2011 paper, with each sample mapped by rank onto one "
+        f"distribution{corrected(settings.selection) * several}. At each node, a gene had to {listing(steps)}"
+        f"{'; where too few passed, the next best went on' * topped_up}.{one_sided * several} "
+        f"The greedy-pairs method then chose {len(result.nodes[0].genes)} genes."
     )
 
 
@@ -95,12 +112,13 @@ def accuracy(shown: Outputs[SubtypesResult], predictor: Predictor) -> Finding:
             Excerpt("mistakes", tables.get("mistakes"), MOST_MISTAKES),
         ],
         result.caveats,
-        method=f"{method(result, predictor)} made the calls shown. Both nearest centroid and the Bayesian "
-        f"compound covariate predictor (no call under a posterior of {settings.min_posterior:g}) were tested, with "
-        f"{listing(settings.sizes)} genes. A sample is "
-        f"wrong if any step is. Cross-validation (seed {settings.seed}) repeats every step from the filter on in each "
-        "fold. For another cohort the tree is refitted on the shared genes, and repeats of training specimens "
-        "are not scored.",
+        method="Samples were called by nearest centroid and by the Bayesian compound covariate predictor (no call "
+        f"under a posterior of {settings.min_posterior:g}), on {listing(settings.sizes)} genes per node. The "
+        f"{'latter' if predictor == 'bccp' else 'former'}, on {len(result.nodes[0].genes)} genes, is reported, and a "
+        "sample was wrong if any node was. Every step was repeated in each fold of cross-validation "
+        f"(seed {settings.seed})."
+        + " For another cohort the tree was refitted on the shared genes, and no specimen seen in training was counted."
+        * bool(len(result.external)),
         key_figures=shown.headline,
         folded=[
             Figure("other-accuracies", "Held-out calls by scheme and class", in_pairs(others)),

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from renalmap.analysis.pathways.gene_sets import pack_sets
 from renalmap.analysis.reproduction import published
 from renalmap.analysis.signature.cogs import published_table
 from renalmap.library.store.cohorts import load_cohort, save_cohort
-from renalmap.library.store.gene_sets import _save
+from renalmap.library.store.gene_sets import _path
+from renalmap.library.store.home import store_file
 from tests.report.reading import QUICK, read_table, report_text
 from tests.synthetic import three_classes
 
@@ -69,7 +71,8 @@ def test_one_command_downloads_the_2022_cohorts_and_compares_every_number(cli, m
     # Once KEGG is stored it is used, and nothing is downloaded again.
     measured, asked = load_cohort("cogs-discovery").genes, len(mirror.requests)
     names = {name for scores in published.KEGG_SCORES.values() for name in scores}
-    _save("kegg", {f"{name}s": tuple(measured[place::40]) for place, name in enumerate(sorted(names))})
+    sets = {f"{name}s": tuple(measured[place::40]) for place, name in enumerate(sorted(names))}
+    store_file(_path("kegg"), pack_sets(sets))
     cli("report", "--paper", "cogs", "--out", tmp_path / "kegg", *QUICK)
     scores = read_table(tmp_path / "kegg", "table-*-two-contrasts.tsv").set_index("pathway")
     paper, nes = pair(comparison(tmp_path / "kegg"), "Mineral absorption, RO against normal: NES")

@@ -44,15 +44,15 @@ def test_the_command_writes_a_report_in_the_papers_order_that_rerun_repeats(cli,
     cli("report", "three", "--out", tmp_path / "first", *options, "--figures", "html")
     text = report_text(tmp_path / "first")
 
-    figures = ["2", "3A", "3B, C", "3D–F", "S1", "4", "S4", "5", "6", "2B"]
+    figures = ["2", "3A", "3B, C", "3D–F", "S1", "4, Figure S2", "S4", "5", "6", "2B"]
     places = [text.index(f"In the paper: Figure {figure}") for figure in figures]
     assert text.index("Summary") < text.index("Contents") < places[0]
     assert places == sorted(places)
     methods = text[text.rindex("Methods") :]
     record = json.loads((tmp_path / "first/run.json").read_text())
-    assert re.search(r"DBU ran 20 iterations [^.]*min_dist 0\.2, Manhattan distance, seed 7", methods)
+    assert re.search(r"which ran 20 iterations [^.]*min_dist 0\.2, Manhattan distance, seed 7", methods)
     assert "Up to 12 were taken" in methods
-    assert f"numpy {record['versions']['numpy']}" in methods
+    assert f"NumPy {record['versions']['numpy']}" in methods
     assert all(caveat in text for caveat in record["caveats"])
     assert "Not tested on other. other shares 0 genes" in text
     assert "This is circular" in text

@@ -14,7 +14,7 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.pathways.gene_sets import measured_sets
 from renalmap.analysis.reproduction.papers import PAPERS, refuse_simulated
 from renalmap.analysis.reproduction.rows import attempt
-from renalmap.analysis.selection.subset import chosen_genes, reference_study
+from renalmap.analysis.selection.subset import chosen_genes, included, reference_study
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Progress, Work
@@ -39,7 +39,7 @@ from renalmap.library.analyses.report.comparison import compare
 from renalmap.library.analyses.report.steps import Analyses
 from renalmap.library.analyses.sample import REVIEW
 from renalmap.library.analyses.scores import SCORES
-from renalmap.library.analyses.signature import ACCURACY, CLUSTERS, FUNNEL
+from renalmap.library.analyses.signature import ACCURACY, BATCHES, CLUSTERS, FUNNEL
 from renalmap.library.command_line import command_line
 from renalmap.library.options import ReportOptions
 from renalmap.library.versions import environment
@@ -55,15 +55,20 @@ class Entry:
     find: Callable[[], Finding]
     check: Callable[[], object] = lambda: None  # quick; raises UserError if the step is bound to fail
     is_comparison: bool = False
+    topic: str = "Data"  # in the Methods
+
+
+def _about(topic: str, *entries: Entry) -> list[Entry]:
+    return [replace(entry, topic=topic) for entry in entries]
 
 
 def outline(run: Analyses) -> dict[str, list[Entry]]:
     """By the title of each part."""
     paper, parts = run.options.paper, {}
     if paper:
-        parts["The comparison"] = [
-            Entry("Published beside ours", "Results", partial(compare, run), is_comparison=True)
-        ]
+        parts["The comparison"] = _about(
+            "Comparison", Entry("Published beside ours", "Results", partial(compare, run), is_comparison=True)
+        )
     parts["The cohort"] = [
         *(
             Entry("Selection of studies", "Figure 1", partial(finding, each))
@@ -73,17 +78,19 @@ def outline(run: Analyses) -> dict[str, list[Entry]]:
     ]
     if paper != "subtypes":
         parts["Groups and signature, after the 2022 paper"] = [
-            *_unsupervised_steps(run),
-            *_signature_steps(run),
-            *_pathway_steps(run),
-            *_validation_steps(run),
-            *([] if paper else [_panel_step(run)]),
+            *_about("Class discovery", *_unsupervised_steps(run)),
+            *_about("Markers and signature", *_signature_steps(run)),
+            *_about("Pathways", *_pathway_steps(run)),
+            *_about("Validation", *_validation_steps(run)),
+            *([] if paper else _about("Panel", _panel_step(run))),
         ]
     if paper != "cogs":
-        parts["The subtype tree, after the 2011 paper"] = _subtype_steps(run)
+        parts["The subtype tree, after the 2011 paper"] = _about("Subtype tree", *_subtype_steps(run))
     if not paper:
-        parts["Patients and scores"] = _clinical_steps(run)
-        parts["Labels to review"] = [Entry("Suspected misdiagnoses", "", partial(_suspects, run))]
+        parts["Patients and scores"] = _about("Clinical analysis", *_clinical_steps(run))
+        parts["Labels to review"] = _about(
+            "Review of labels", Entry("Suspected misdiagnoses", "", partial(_suspects, run))
+        )
     return parts
 
 
@@ -122,12 +129,12 @@ def _signature_steps(run: Analyses) -> list[Entry]:
 
     def funnel() -> Finding:
         options = run.options.signature
-        return signature.funnel(run.step(FUNNEL, options), run.step(ACCURACY, options))
+        return signature.funnel(run.step(FUNNEL, options), run.step(ACCURACY, options), attempt(run.sizes))
 
     return [
         Entry("Markers", "Figure S1", markers, run.groups),
         Entry("Signature", "Table 2, Figure S3", funnel, run.groups),
-        *_trials(run, run.cohort, "Figure 4", own_signature=True),
+        *_trials(run, run.cohort, "Figure 4, Figure S2", own_signature=True),
     ]
 
 
@@ -172,12 +179,15 @@ def _validation_steps(run: Analyses) -> list[Entry]:
     def unasked() -> Finding:
         raise UserError("No other cohort was chosen to validate in.")
 
-    # A comparison with the paper is about the paper's own genes.
-    steps = [
-        step
-        for other in run.others
-        for step in _trials(run, other, "Figure 6", own_signature=not run.options.paper)
-    ]
+    def batches(other: Cohort) -> Finding:
+        return groups.correction(run.validation(BATCHES, other, on_cogs=False), other)
+
+    steps = []
+    for other in run.others:
+        if len(included(other).studies) > 1:
+            steps.append(Entry(f"Batch correction in {other.name}", "Figure S5", partial(batches, other)))
+        # A comparison with the paper is about the paper's own genes.
+        steps += _trials(run, other, "Figure 6", own_signature=not run.options.paper)
     return steps or [Entry("Validation in another cohort", "Figure 6", unasked, unasked)]
 
 
@@ -233,7 +243,11 @@ def _clinical_steps(run: Analyses) -> list[Entry]:
             lambda: clinical.variables(run.step(TABLE, options), run.step(VARIABLE, options)),
         ),
         Entry("Survival", "", lambda: clinical.survival(run.step(SURVIVAL, options)), check_survival),
-        Entry("Scores", "", lambda: clinical.scores(run.step(SCORES, run.options.scores))),
+        Entry(
+            "Scores",
+            "",
+            lambda: clinical.scores(run.step(SCORES, run.options.scores), run.options.pathways.listed.sets),
+        ),
     ]
 
 
@@ -251,7 +265,7 @@ def write_document(inputs: Inputs, settings: ReportOptions, work: Work) -> Docum
     for done, step in enumerate(steps):
         current = f"{done + 1}/{len(steps)} {step.title}"
         work.report(current, done, len(steps))
-        chapters[step] = Chapter(step.title, step.in_paper, _finding(step))
+        chapters[step] = Chapter(step.title, step.in_paper, _finding(step), step.topic)
     return _document(
         run, [Division(title, [chapters[step] for step in part]) for title, part in parts.items()]
     )
@@ -291,12 +305,11 @@ def _finding(step: Entry) -> Finding | str:
 
 def _document(run: Analyses, parts: list[Division]) -> Document:
     settings, selected = run.options, run.selected
-    papers = [PAPERS[settings.paper]] if settings.paper else list(PAPERS.values())
     size = f"{count(len(selected.samples), 'sample')} from {count(len(selected.studies), 'study', 'studies')}"
     genes = f", on the genes of {run.inputs.signature.name}" if run.inputs.signature else ""
     tested = f", with {listing(other.name for other in run.others)} for validation" if run.others else ""
     return Document(
-        title=f"{papers[0].name.capitalize()} beside {run.cohort.name}"
+        title=f"{PAPERS[settings.paper].name.capitalize()} beside {run.cohort.name}"
         if settings.paper
         else f"Gene expression in {run.cohort.name}",
         subtitle=size + genes + tested,
@@ -304,14 +317,15 @@ def _document(run: Analyses, parts: list[Division]) -> Document:
         parts=parts,
         command=command_line("report", run.cohort.name, settings),
         software=_software(),
-        references=[f"{paper.title}. {paper.citation}. doi:{paper.doi}" for paper in papers],
     )
 
 
 def _software() -> str:
     machine: dict[str, Any] = environment()
-    versions = dict(machine["versions"])
+    versions = machine["versions"]
+    libraries = listing(f"{name} {versions[name.lower()]}" for name in ("NumPy", "SciPy", "pandas", "Numba"))
     return (
-        f"RenalMap {versions.pop('renalmap')} (analysis code {machine['algorithm']}) on {machine['processor']}, "
-        f"with {listing((f'{name} {version}' for name, version in versions.items()), len(versions))}."
+        f"All analyses were run in RenalMap {versions['renalmap']} (analysis code {machine['algorithm']}), under "
+        f"Python {versions['python']} with {libraries}. Where no other program and version is named, RenalMap's "
+        "own implementation of the cited method was used."
     )

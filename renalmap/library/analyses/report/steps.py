@@ -112,6 +112,10 @@ class Analyses:
             options = options.changed(genes="cogs", validation_genes="gene-set", groups=(), by=CLASS)
         return step(inputs, options, self.work)
 
+    def sizes(self) -> Outputs[object]:
+        self.check_size()
+        return self.step(signature.SIZES, self.options.signature)
+
     def votes(self, cohort: Cohort, *, on_cogs: bool) -> Outputs[DbuValidation]:
         self.check_size(None if cohort is self.cohort else cohort)
         return self.validation(signature.VOTES, cohort, on_cogs=on_cogs)
