@@ -11,7 +11,7 @@ import numpy as np
 from renalmap.analysis.embedding.settings import UmapSettings
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.wording import listing
-from renalmap.components.outputs import Chart
+from renalmap.components.outputs import SETTINGS, Chart
 from renalmap.components.theme import shortened
 
 METRIC_NAMES = {"manhattan": "Manhattan", "euclidean": "Euclidean", "cosine": "Cosine"}
@@ -73,7 +73,7 @@ def with_changes(chart: Chart, changes: Sequence[Change]) -> Chart:
         )
         if not is_said:
             unsaid.append("as in the paper" if name == "preset" else setting_text(title, value))
-    return replace(chart, caption=f"{chart.caption} Settings: {'; '.join(unsaid)}.") if unsaid else chart
+    return replace(chart, caption=f"{chart.caption} {SETTINGS}{'; '.join(unsaid)}.") if unsaid else chart
 
 
 def setting_text(title: str, value: Any) -> str:

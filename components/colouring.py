@@ -8,7 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.clinical.groups import OTHERS, each_name, find_variable, sheet_variable
+from renalmap.analysis.clinical.groups import (
+    OTHERS,
+    each_name,
+    find_variable,
+    lasso_variables,
+    others_name,
+    sheet_variable,
+)
 from renalmap.analysis.clinical.settings import CLASS
 from renalmap.analysis.clinical.variables import Variable, natural_order
 from renalmap.analysis.cohort.labels import UNLABELLED, in_class_order
@@ -20,6 +27,7 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.settings import REST
 from renalmap.analysis.selection.subset import match_names
 from renalmap.analysis.settings import Selection
+from renalmap.analysis.wording import not_among
 from renalmap.components.theme import (
     CATEGORY_COLOURS,
     INK,
@@ -31,7 +39,6 @@ from renalmap.components.theme import (
 )
 
 MOST_CATEGORIES = 8
-NOT_GIVEN = "not given"
 GRADE_COLOURS = ("#2166ac", "#67a9cf", "#ef8a62", "#b2182b")
 VALUE_COLOURS = ("#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#56B4E9", "#117733", "#AA4499")
 TRACK_COLOURS = (
@@ -77,7 +84,7 @@ def colouring_names(cohort: Cohort) -> list[str]:
     columns = [
         name for name in cohort.samples.columns.drop(["study", "label", "duplicate_of"]) if name != "class"
     ]
-    return ["class", "study", *columns, *cohort.lassos]
+    return ["class", "study", *columns, *lasso_variables(cohort)]
 
 
 def by_name(cohort: Cohort, asked: str) -> Colouring:
@@ -86,9 +93,10 @@ def by_name(cohort: Cohort, asked: str) -> Colouring:
         return by_class(cohort)
     if name == "study":
         return by_study(cohort)
-    if name in cohort.lassos:
-        members = np.where(cohort.samples.index.isin(cohort.lassos[name]), name, OTHERS)
-        colours = group_colours([name], cohort) | {OTHERS: NO_CATEGORY}
+    if lasso := lasso_variables(cohort).get(name):
+        others = others_name([lasso])
+        members = np.where(cohort.samples.index.isin(cohort.lassos[lasso]), lasso, others)
+        colours = group_colours([lasso], cohort) | {others: NO_CATEGORY}
         return Colouring("saved selection", pd.Series(members, cohort.samples.index), colours)
     variable = sheet_variable(cohort, name)
     return (
@@ -101,8 +109,13 @@ def by_name(cohort: Cohort, asked: str) -> Colouring:
 def by_variable(variable: Variable, cohort: Cohort) -> Colouring:
     if not variable.levels:
         return Colouring(variable.title, variable.values)
-    colours = level_colours(variable, cohort) | {NOT_GIVEN: NO_CATEGORY}
-    return Colouring(variable.name, variable.values.fillna(NOT_GIVEN), colours)
+    missing = _not_given(variable.levels)
+    colours = level_colours(variable, cohort) | {missing: NO_CATEGORY}
+    return Colouring(variable.name, variable.values.fillna(missing), colours)
+
+
+def _not_given(names: Sequence[str]) -> str:
+    return not_among(names, "not given", "left blank")
 
 
 def level_colours(variable: Variable, cohort: Cohort) -> dict[str, str]:
@@ -149,8 +162,9 @@ def tracks(inputs: Inputs, names: Sequence[str]) -> list[Colouring]:
 def _by_commonest(name: str, column: pd.Series) -> Colouring:
     frequencies = column[column != ""].value_counts()
     common = sorted(frequencies.index[:MOST_CATEGORIES])
-    values = column.where(column.isin([*common, ""]), OTHERS).replace("", NOT_GIVEN)
-    return Colouring(name, values, category_colours(common) | {OTHERS: "#8b939d", NOT_GIVEN: NO_CATEGORY})
+    others, missing = others_name(common), _not_given(common)
+    values = column.where(column.isin([*common, ""]), others).replace("", missing)
+    return Colouring(name, values, category_colours(common) | {others: "#8b939d", missing: NO_CATEGORY})
 
 
 def group_colours(groups: Sequence[str], cohort: Cohort) -> dict[str, str]:

@@ -10,6 +10,7 @@ import scipy
 
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.markers.clustering import cluster_genes, z_scores
+from renalmap.analysis.wording import listing
 from renalmap.components.colouring import Colouring
 from renalmap.components.outputs import Chart
 from renalmap.components.theme import (
@@ -169,6 +170,10 @@ def _branches(tree: Floats, order: Integers) -> go.Scatter:
     )
 
 
+def bars_note(bars: Sequence[Colouring]) -> str:
+    return f" Bars above show {listing((bar.name for bar in bars), len(bars))}." * bool(bars)
+
+
 def heatmap_chart(
     values: pd.DataFrame, tree: Floats, bars: Sequence[Colouring], title: str, caption: str, row: str = "gene"
 ) -> Chart:
@@ -197,7 +202,7 @@ def heatmap_chart(
     return Chart(
         figure,
         title,
-        caption + method + binning_note(scores.shape[1]),
+        caption + method + bars_note(bars) + binning_note(scores.shape[1]),
         scores.reset_index(names=row, allow_duplicates=True),
         pixels
         + TREE_PIXELS

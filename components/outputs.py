@@ -13,6 +13,8 @@ from renalmap.components.theme import ONE_COLUMN, TEMPLATE, WARNING
 
 AUTOMATIC_LABEL = "automatic label"  # the name of annotations that give way to labels chosen for export
 
+SETTINGS = "Settings: "  # starts the last sentence of a caption
+
 DESCRIPTIVE_COLUMNS = {name: f"{name}_descriptive" for name in ("p", "p_adj", "p_genes")}
 
 Result = TypeVar("Result", covariant=True)
@@ -34,8 +36,9 @@ class Chart:
 
     @property
     def exported_caption(self) -> str:
-        parts = [f"{self.title}.", self.caption, self.method, "Simulated data." * self.simulated]
-        return " ".join(filter(None, parts))
+        caption, mark, settings = self.caption.partition(f" {SETTINGS}")
+        parts = [f"{self.title}.", caption, self.method + mark + settings, "Simulated data." * self.simulated]
+        return " ".join(filter(None, map(str.strip, parts)))
 
     def as_plotly(self) -> dict[str, Any]:
         figure = self.figure.to_dict()

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.selection.subset import chosen_genes, chosen_samples
 from renalmap.analysis.settings import Selection, Settings
-from renalmap.analysis.wording import count
+from renalmap.analysis.wording import count, not_among
 from renalmap.components.controls import Controls, Query, paper_values
 from renalmap.components.page import page, problem
 from renalmap.dashboard.failures import explain, message_for
@@ -82,9 +82,8 @@ def _selection(controls: Controls) -> list[Any]:
     except UserError:
         return []  # the page says what is wrong
     badge = html.Span("Simulated", className="simulated") if cohort.simulated else None
-    gene_sets = {"all": "All genes"} | {
-        name: "COGS" if name == "cogs" else name for name in signature_names()
-    }
+    gene_sets = {name: "COGS" if name == "cogs" else name for name in signature_names()}
+    gene_sets = {"all": not_among(gene_sets, "All genes", "No gene set")} | gene_sets
     return [
         html.P([html.Span(id="cohort-size"), badge], className="cohort-size"),
         controls.choices("classes", cohort.classes) if cohort.classes else None,

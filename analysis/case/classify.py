@@ -32,6 +32,7 @@ from renalmap.analysis.case.samples import Sample, is_simulated, runs_of_same_ge
 from renalmap.analysis.case.tissues import TissueMixture
 from renalmap.analysis.case.tumour import Tumour, TumourTest, tumour_test
 from renalmap.analysis.case.verdict import Verdict, chances, decide, with_hidden_tumour
+from renalmap.analysis.cohort.labels import no_call_name
 from renalmap.analysis.genes.profiles import dosage_table, tissue_table
 from renalmap.analysis.statistics.ranks import order_codes, percentiles, percentiles_of_codes
 from renalmap.analysis.work import Work
@@ -60,6 +61,11 @@ class Answer:
     _: KW_ONLY
     file: str = ""
     platform: str = ""  # the table that gave its probes their genes
+
+    @property
+    def call(self) -> str:
+        """As a table has it."""
+        return self.verdict.call if self.verdict.is_call else no_call_name(self.reference.classes)
 
     @property
     def heading(self) -> str:
@@ -225,7 +231,7 @@ def calls_table(cases: Sequence[Answer], reports: Sequence[str] = ()) -> pd.Data
     table = pd.DataFrame(
         {
             "sample": case.name,
-            "call": case.verdict.call,
+            "call": case.call,
             "confidence": case.verdict.confidence,
             "reason": case.verdict.text,
             "genes": case.shared_genes,

@@ -15,10 +15,9 @@ from renalmap.analysis.case.findings import LOOKALIKES, PANEL_GENES, Findings, k
 from renalmap.analysis.case.mixture import Mixture
 from renalmap.analysis.case.oncocytic import Oncocytic
 from renalmap.analysis.case.reference import Frozen, Reference
-from renalmap.analysis.cohort.labels import RENAL_NAMES
+from renalmap.analysis.cohort.labels import RENAL_NAMES, UNCLASSIFIED
 from renalmap.analysis.wording import count, listing
 
-UNCLASSIFIED = "unclassified"
 DISCLAIMER = "For research use, not a diagnosis."
 
 PLAIN_SAY = 0.8
@@ -29,11 +28,15 @@ LAPSE_ACROSS_ASSAYS = (
 
 @dataclass(frozen=True)
 class Verdict:
-    call: str  # a class, or UNCLASSIFIED
+    call: str  # a class; or UNCLASSIFIED, which a class may be called too, so ask `is_call`
     confidence: Literal["high", "low", "none"]
     headline: str
     reasons: tuple[str, ...]
     either: bool = False  # it is chromophobe carcinoma or oncocytoma, and which was left open
+
+    @property
+    def is_call(self) -> bool:
+        return self.confidence != "none"
 
     @property
     def text(self) -> str:

@@ -8,10 +8,18 @@ import pandas as pd
 
 from renalmap.analysis.arrays import Mask
 from renalmap.analysis.clinical.settings import CLASS, DBU, Grouping
-from renalmap.analysis.clinical.variables import Variable, known_cells, natural_order, read_variable, words
+from renalmap.analysis.clinical.variables import (
+    SCORE_MARK,
+    Variable,
+    known_cells,
+    natural_order,
+    read_variable,
+    words,
+)
 from renalmap.analysis.cohort.duplicates import first_of_each, public_ids, specimen_groups
 from renalmap.analysis.cohort.labels import canonical_label
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.naming import given_names
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.table import current_symbols
 from renalmap.analysis.inputs import Inputs
@@ -21,10 +29,11 @@ from renalmap.analysis.scores.table import TOO_FEW, coverage_caveats, direction_
 from renalmap.analysis.selection.subset import chose_genes, chosen_samples, selection_caveats
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.statistics.linear import StudyModel
-from renalmap.analysis.wording import count, listing
+from renalmap.analysis.wording import count, listing, not_among
 from renalmap.analysis.work import Work
 
 OTHERS, EVERYONE = "others", "all"
+DBU_NAMES = (DBU, "dbu-group")  # the second for a cohort with a column or a lasso called dbu
 CUTS = {
     "median": ("low", "high"),
     "tertiles": ("low", "middle", "high"),
@@ -38,15 +47,31 @@ def sheet_columns(cohort: Cohort) -> list[str]:
     return [CLASS, *(name for name in cohort.samples if name not in ("label", "duplicate_of", CLASS))]
 
 
+def lasso_variables(cohort: Cohort) -> dict[str, str]:
+    """The lassos by their names as variables: one that is called as a column is, is 'stage (lasso)'."""
+    columns = sheet_columns(cohort)
+    return {f"{name} (lasso)" if name in columns else name: name for name in cohort.lassos}
+
+
 def column_called(cohort: Cohort, asked: str) -> str:
     """A column or a lasso, in any case; "" if there is none."""
-    names = [*sheet_columns(cohort), *cohort.lassos]
+    names = [*lasso_variables(cohort), *sheet_columns(cohort)]
     loose = {"label": CLASS} | {name.casefold(): name for name in names}
     return asked if asked in names else loose.get(asked.strip().casefold(), "")
 
 
 def means_dbu(cohort: Cohort, asked: str) -> bool:
-    return asked.casefold() == DBU and not column_called(cohort, asked)
+    return asked.casefold() in DBU_NAMES and not column_called(cohort, asked)
+
+
+def score_name(cohort: Cohort, gene_set: str) -> str:
+    """Its name as a variable: 'MYC (score)' where MYC alone is something else."""
+    is_taken = column_called(cohort, gene_set) or means_dbu(cohort, gene_set) or gene_set in cohort.genes
+    return gene_set + SCORE_MARK if is_taken else gene_set
+
+
+def others_name(names: Iterable[str]) -> str:
+    return not_among(names, OTHERS, "all others")
 
 
 def sheet_variable(cohort: Cohort, name: str) -> Variable | str:
@@ -76,17 +101,19 @@ def each_name(inputs: Inputs, asked: Iterable[str]) -> list[str]:
 def find_variable(inputs: Inputs, asked: str, selection: Selection) -> Variable:
     """A column, a lasso, the DBU groups, a score or a gene, for every sample of the cohort."""
     cohort, samples = inputs.cohort, inputs.cohort.samples.index
-    if (name := column_called(cohort, asked)) in cohort.lassos:
-        inside = pd.Series(np.where(samples.isin(cohort.lassos[name]), name, OTHERS), samples, object)
-        return Variable(name, "category", inside, (OTHERS, name), "map")
+    if lasso := lasso_variables(cohort).get(name := column_called(cohort, asked)):
+        others = others_name([lasso])
+        inside = pd.Series(np.where(samples.isin(cohort.lassos[lasso]), lasso, others), samples, object)
+        return Variable(name, "category", inside, (others, lasso), "map")
     if name:
         if isinstance(found := sheet_variable(cohort, name), str):
             raise UserError(f"The column {name} holds {found}, so it is no variable. Choose another.")
         return found
     if means_dbu(cohort, asked) and inputs.dbu_groups:
-        groups = {sample: group for group, members in inputs.dbu_groups.items() for sample in members}
+        names = given_names(inputs.dbu_groups, cohort)
+        groups = {sample: names[group] for group, members in inputs.dbu_groups.items() for sample in members}
         values = pd.Series(groups, dtype=object).reindex(samples)
-        return Variable("DBU group", "category", values, tuple(inputs.dbu_groups), "map")
+        return Variable("DBU group", "category", values, tuple(names.values()), "map")
     return _without_study(
         _score(inputs, asked) if asked in inputs.scored else _gene(cohort, asked), cohort, selection
     )
@@ -103,7 +130,8 @@ def _score(inputs: Inputs, asked: str) -> Variable:
     notes = [*direction_note(signature), *coverage_caveats(about)]
     if chose_genes(inputs.cohort, signature).any():
         notes.append(f"Circular: samples of this cohort chose the genes of {signature.name}.")
-    return Variable(signature.name, "number", scores[signature.name], source="score", notes=tuple(notes))
+    name = score_name(inputs.cohort, signature.name)
+    return Variable(name, "number", scores[signature.name], source="score", notes=tuple(notes))
 
 
 def _gene(cohort: Cohort, asked: str) -> Variable:
@@ -111,7 +139,7 @@ def _gene(cohort: Cohort, asked: str) -> Variable:
     if gene not in cohort.genes:
         raise UserError(
             f"There is no column called '{asked}' in {cohort.name}, and no such gene or gene set. Choose from "
-            f"{listing([*sheet_columns(cohort), *cohort.lassos], 20)}."
+            f"{listing([*sheet_columns(cohort), *lasso_variables(cohort)], 20)}."
         )
     values = pd.Series(cohort.values[cohort.genes.get_loc(gene)], cohort.samples.index, float)
     return Variable(gene, "number", values, source="gene")
@@ -248,6 +276,8 @@ def sample_groups(inputs: Inputs, settings: Grouping) -> Variable:
 
     A patient's stage says nothing of their normal kidney, so that is left out unless it is a group of its own.
     """
+    if means_dbu(inputs.cohort, settings.by):  # by number, since a group's name there means its lasso
+        inputs = replace(inputs, cohort=inputs.cohort.without_lassos)
     cohort, by = inputs.cohort, find_variable(inputs, settings.by, settings.selection)
     chosen, normal = chosen_samples(cohort, settings.selection), is_normal(cohort)
     of_tumours = by.values[chosen & ~normal].dropna()

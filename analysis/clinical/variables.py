@@ -15,6 +15,7 @@ from renalmap.analysis.wording import count, listing
 MOST_LEVELS = 20
 MOST_GRADES = 7  # whole numbers with more values than this are measurements
 MOSTLY = 0.8
+SCORE_MARK = " (score)"
 
 _MISSING = re.compile(
     r"|#?n\.?/?a\.?|<na>|n\.?d\.?|nan|null|missing|unk(nown)?|'?[-–—?.]+|#\w+[/\w]*[!?]|[cp]?[gtnm]x|(stage|grade) x|"
@@ -57,7 +58,9 @@ class Variable:
 
     @property
     def title(self) -> str:
-        return {"gene": f"{self.name} (log2)", "score": f"{self.name} score"}.get(self.source, self.name)
+        return {"gene": f"{self.name} (log2)", "score": f"{self.name.removesuffix(SCORE_MARK)} score"}.get(
+            self.source, self.name
+        )
 
     def among(self, samples: pd.Index) -> Self:
         values = self.values.reindex(samples)

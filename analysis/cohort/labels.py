@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from renalmap.analysis.wording import listing
+from renalmap.analysis.wording import listing, not_among
 
 RENAL_NAMES = {
     "ccRCC": "clear cell carcinoma",
@@ -14,7 +14,7 @@ RENAL_NAMES = {
     "RO": "oncocytoma",
     "normal": "normal kidney",
 }
-UNLABELLED = "unlabelled"
+UNLABELLED, UNCLASSIFIED = "unlabelled", "unclassified"
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?", UNLABELLED)
 
 _CANCER = r"(rcc|(renal|kidney)?(cell)?(carcinoma|cancer))?"
@@ -45,6 +45,11 @@ def unify_labels(labels: Iterable[str]) -> list[str]:
 
 def _folded(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+
+
+def no_call_name(classes: Iterable[str]) -> str:
+    """What a table says in place of a call. Unclassified is also a diagnosis, and may be a class."""
+    return not_among(classes, UNCLASSIFIED, "no call")
 
 
 def class_sizes(labels: Iterable[str]) -> str:

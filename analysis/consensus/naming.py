@@ -1,15 +1,14 @@
 """The names that users give groups. A name is a saved lasso, so it stays with its samples under any settings."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from renalmap.analysis.clinical.groups import OTHERS, sheet_columns
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
-from renalmap.analysis.markers.groups import DBU_GROUP
-from renalmap.analysis.markers.settings import REST
 
 AMBIGUOUS = "ambiguous"
+DBU_GROUP = re.compile(r"DBU\d+", re.IGNORECASE)
 LEAST_OVERLAP = 0.75  # Jaccard's index; Hennig (2007) counts a cluster as found again above it
 
 Members = Mapping[str, Sequence[str]]  # each group's samples
@@ -18,9 +17,9 @@ Members = Mapping[str, Sequence[str]]  # each group's samples
 def with_lasso(cohort: Cohort, name: str, samples: Sequence[str]) -> Cohort:
     if not name:
         raise UserError("Type a name for these samples first.")
-    taken = [*cohort.classes, *cohort.lassos, *sheet_columns(cohort), REST, OTHERS, AMBIGUOUS]
+    taken = [*cohort.classes, *cohort.lassos, AMBIGUOUS]
     if name.casefold() in map(str.casefold, taken) or DBU_GROUP.fullmatch(name):
-        raise UserError(f"'{name}' already names a group or a column in {cohort.name}. Choose another name.")
+        raise UserError(f"'{name}' already names a group in {cohort.name}. Choose another name.")
     members = tuple(cohort.samples.index.intersection(list(samples)))
     if not members:
         raise UserError(f"None of the selected samples belongs to {cohort.name}.")

@@ -1,8 +1,7 @@
 """Turn the names of two groups into samples."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -10,18 +9,18 @@ from typing import Literal
 import numpy as np
 
 from renalmap.analysis.arrays import Mask
-from renalmap.analysis.clinical.groups import column_called, sample_groups
+from renalmap.analysis.clinical.groups import column_called, lasso_variables, sample_groups
 from renalmap.analysis.clinical.settings import CLASS
 from renalmap.analysis.clinical.variables import Variable
 from renalmap.analysis.cohort.labels import canonical_label
 from renalmap.analysis.cohort.model import Cohort
+from renalmap.analysis.consensus.naming import DBU_GROUP
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.settings import PAPER_GROUPS, REST, ContrastSettings
 from renalmap.analysis.selection.subset import match_names
-from renalmap.analysis.wording import count, listing
+from renalmap.analysis.wording import count, listing, not_among
 
-DBU_GROUP = re.compile(r"DBU\d+", re.IGNORECASE)
 SMALLEST_GROUP = 3
 
 
@@ -37,19 +36,23 @@ class Group:
         return self.kind in ("lasso", "DBU group", "group")
 
 
+def rest_name(groups: Iterable[str]) -> str:
+    return not_among(groups, REST, "all the rest")
+
+
 def defining_variable(inputs: Inputs, settings: ContrastSettings) -> Variable | None:
     """None where the groups are classes."""
     grouping = settings.grouping
     return None if column_called(inputs.cohort, grouping.by) == CLASS else sample_groups(inputs, grouping)
 
 
-def default_groups(cohort: Cohort, chosen: Mask, by: Variable | None) -> list[tuple[str, str]]:
+def default_groups(cohort: Cohort, chosen: Mask, by: Variable | None) -> Sequence[tuple[str, ...]]:
     """Pairs of classes, likeliest first: the paper's, then those compared on the most samples of a study.
 
     Of a variable, the highest level against the lowest, or the two largest categories.
     """
-    if by and by.name in cohort.lassos:
-        return [(by.name, REST)]
+    if by and by.name in lasso_variables(cohort):
+        return [(lasso_variables(cohort)[by.name],)]
     if by:
         if len(by.levels) < 2:
             raise UserError(
@@ -82,7 +85,7 @@ def find_groups(
 ) -> tuple[Group, Group, tuple[str, ...]]:
     """Two groups with no sample in common, and what has to be said about them."""
     cohort = inputs.cohort
-    known = {REST: Group(REST, "rest", chosen)}
+    known, everyone = dict[str, Group](), chosen
     for name, members in inputs.dbu_groups.items():
         known[name] = Group(name, "DBU group", cohort.samples.index.isin(members))
     for name, members in cohort.lassos.items():
@@ -94,13 +97,15 @@ def find_groups(
     if by and by.source != "map":
         kind: Literal["group", "value"] = "group" if by.from_expression else "value"
         known = {name: Group(name, kind, (by.values == name).to_numpy(bool)) for name in by.levels}
-        known[REST] = Group(REST, "rest", by.values.notna().to_numpy())
+        everyone = by.values.notna().to_numpy()
         asked = tuple(_spelt_out(name, by.levels) for name in asked)
+    rest = rest_name(known)
+    known[rest] = Group(rest, "rest", everyone)
 
     names = match_names(asked, list(known), "group", canonical_label)
-    names += [REST] * (len(names) == 1)
+    names += [rest] * (len(names) == 1)
     if len(names) != 2 or names[0] == names[1]:
-        raise UserError("Choose two different groups to compare, or one group and rest.")
+        raise UserError(f"Choose two different groups to compare, or one group and {rest}.")
     a, b = (known[name] for name in names)
     return _without(a, b, cohort), _without(b, a, cohort), (*(by.notes if by else ()), *_caveats(a, b))
 

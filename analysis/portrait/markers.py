@@ -11,9 +11,10 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs, remembered
 from renalmap.analysis.markers.contrast import study_caveats
 from renalmap.analysis.markers.groups import SMALLEST_GROUP
-from renalmap.analysis.markers.settings import REST, ContrastSettings
+from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import group_values, marker_table, remembered_contrast
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT
+from renalmap.analysis.pathways.gene_sets import measured_sets
 from renalmap.analysis.pathways.over_representation import OverRepresentationResult, run_over_representation
 from renalmap.analysis.pathways.settings import GeneListSettings
 from renalmap.analysis.portrait.settings import MOST_MARKERS, PortraitPathwaySettings, PortraitSettings
@@ -71,7 +72,7 @@ def _contrast(
     """Of every gene, though fewer may have made the group."""
     own, others = subject.comparisons[against]
     groups = {subject.name: own} | ({} if against == THE_REST else {against: others})
-    asked = settings.selection.flat() | {"genes": "all", "groups": (*groups, REST)[:2]}
+    asked = settings.selection.flat() | {"genes": "all", "groups": tuple(groups)}
     inputs = replace(inputs, cohort=inputs.cohort.without_lassos, signature=None, dbu_groups=groups)
     return inputs, ContrastSettings.of(**asked)
 
@@ -128,4 +129,5 @@ def run_group_pathways(
     inputs, contrast = _contrast(inputs, markers.subject, telling["against"].iloc[0], settings.portrait)
     listed = GeneListSettings.of(**contrast.flat(), gene_sets=settings.gene_sets, null="samples")
     result = run_over_representation(inputs, listed, work, markers=telling["gene"])
-    return replace(result, table=result.table[result.table["p_adj"] < SIGNIFICANT], caveats=())
+    caveats = measured_sets(inputs.cohort.genes, inputs.gene_sets, listed.sets).caveats
+    return replace(result, table=result.table[result.table["p_adj"] < SIGNIFICANT], caveats=caveats)

@@ -15,6 +15,7 @@ from renalmap.analysis.markers.groups import SMALLEST_GROUP
 from renalmap.analysis.portrait.settings import PortraitSettings
 from renalmap.analysis.selection.subset import chosen_samples, match_names
 from renalmap.analysis.settings import Selection
+from renalmap.analysis.wording import not_among
 
 FEWEST_PEERS = 1 / 3  # of the group's size; a class's few strays are nothing to compare its main group with
 
@@ -95,4 +96,4 @@ def _within_class(cohort: Cohort, members: pd.Index, rest: pd.Index) -> dict[str
         and min(len(own), len(peers)) >= SMALLEST_GROUP
         and FEWEST_PEERS * len(own) <= len(peers) < len(rest)
     )
-    return {f"other {main}": (own, peers)} if useful else {}
+    return {not_among(cohort.lassos, f"other {main}", f"remaining {main}"): (own, peers)} if useful else {}

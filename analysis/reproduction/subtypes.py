@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from renalmap.analysis.cohort.labels import UNCLASSIFIED
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.reproduction.rows import (
@@ -32,7 +33,7 @@ from renalmap.analysis.subtypes.result import NodeSummary, SubtypesResult
 from renalmap.analysis.subtypes.screening import INTEGRATIVE, RANK_PRODUCT, VARIATION
 from renalmap.analysis.subtypes.settings import PAPER_SIZES, PREDICTOR_NAMES
 from renalmap.analysis.subtypes.tree import PAPER_TREE, Split
-from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, UNCLASSIFIED, WRONG, scored
+from renalmap.analysis.subtypes.validation import CORRECT, EXTERNAL, K_FOLD, WRONG, scored
 from renalmap.analysis.validation.scoring import SEEN
 
 TRAINING, NODES, TABLE_2, TABLE_3 = "Training set", "Signatures", "Validation", "Errors"

@@ -11,7 +11,6 @@ from renalmap.analysis.case.built_in import built_in_reference
 from renalmap.analysis.case.classify import Case, classify_samples
 from renalmap.analysis.case.evidence import STAINS
 from renalmap.analysis.case.samples import samples_of
-from renalmap.analysis.case.verdict import UNCLASSIFIED
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
@@ -89,7 +88,7 @@ def case_table(cases: Sequence[Case]) -> pd.DataFrame:
         told = case.tumour and (case.tumour.found or call == NORMAL)
         share = round(case.tumour.share, 2) if case.tumour and told else np.nan
         return [
-            None if call == UNCLASSIFIED else "chRCC or RO" if case.verdict.either else call,
+            None if not case.verdict.is_call else "chRCC or RO" if case.verdict.either else call,
             share,
             *arms,
         ]

@@ -1,6 +1,6 @@
 """Cross-validation of the tree, and the tables of its held-out calls."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Integers, Mask, Texts
-from renalmap.analysis.cohort.labels import in_class_order
+from renalmap.analysis.cohort.labels import UNCLASSIFIED, in_class_order, no_call_name
 from renalmap.analysis.statistics.confounding import Pair, why_study_would_do
 from renalmap.analysis.statistics.intervals import wilson_interval
 from renalmap.analysis.statistics.ranks import Ranked
@@ -18,9 +18,10 @@ from renalmap.analysis.subtypes.settings import PREDICTOR_NAMES, SubtypesSetting
 from renalmap.analysis.subtypes.tree import Split
 from renalmap.analysis.validation.folds import Fold, hold_out, k_folds, learnable
 from renalmap.analysis.validation.scoring import beyond_studies, label_notes, within_studies
+from renalmap.analysis.wording import not_among
 
 K_FOLD, STUDY_OUT, EXTERNAL = "k-fold", "leave-one-study-out", "external"
-CORRECT, WRONG, UNCLASSIFIED, NOT_SCORED = "correct", "wrong", "unclassified", "not scored"
+CORRECT, WRONG, NOT_SCORED = "correct", "wrong", "not scored"
 
 METHOD = ["scheme", "predictor", "genes"]
 TOTAL = "Total"
@@ -84,7 +85,7 @@ def call_samples(model: TreeClassifier, ranked: Ranked, sheet: pd.DataFrame) -> 
     for predictor, size in product(PREDICTOR_NAMES, root.rules):
         made = model.predict(ranked, size, predictor, studies)
         key = {"predictor": predictor, "genes": size}
-        calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, len(model.classes))))
+        calls.append(pd.DataFrame(key | _score_calls(made, labels, notes, model.classes)))
         turns += [key | columns for columns in _score_turns(made, labels, notes == "")]
     tiled = sheet.drop(columns="note").iloc[np.tile(np.arange(len(sheet)), len(calls))]
     table = tiled.reset_index(drop=True).join(pd.concat(calls, ignore_index=True))
@@ -93,14 +94,16 @@ def call_samples(model: TreeClassifier, ranked: Ranked, sheet: pd.DataFrame) -> 
     return Outcome(table, who.join(by_node))
 
 
-def _score_calls(made: Calls, labels: Texts, notes: Texts, classes: int) -> dict[str, object]:
+def _score_calls(made: Calls, labels: Texts, notes: Texts, classes: Collection[str]) -> dict[str, object]:
     """A wrong turn is wrong, even if a later node then makes no call."""
     decided = np.array([len(reached) == 1 for reached in made.reached])
     astray = np.array([label not in reached for label, reached in zip(labels, made.reached, strict=True)])
     return {
-        "call": np.where(decided, [reached[0] for reached in made.reached], UNCLASSIFIED),
+        "call": np.where(
+            decided, [reached[0] for reached in made.reached], no_call_name({*classes, *labels})
+        ),
         "narrowed_to": [
-            " or ".join(reached) if 1 < len(reached) < classes else "" for reached in made.reached
+            " or ".join(reached) if 1 < len(reached) < len(classes) else "" for reached in made.reached
         ],
         "posterior": made.posterior,
         "outcome": np.select([notes != "", astray, decided], [NOT_SCORED, WRONG, CORRECT], UNCLASSIFIED),
@@ -157,10 +160,11 @@ def confusion(calls: pd.DataFrame, classes: Iterable[str]) -> pd.DataFrame:
     """Labels down, calls across, for the scored calls of one method."""
     stopped_astray = (calls["narrowed_to"] != "") & (calls["outcome"] == WRONG)
     # Not "unclassified", which is also a diagnosis in kidney cancer and may be one of the classes.
-    made = calls["call"].mask(calls["outcome"] == UNCLASSIFIED, NO_CALL).mask(stopped_astray, WRONG_BRANCH)
-    counts = pd.crosstab(calls["label"], made)
-    undecided = [name for name in (NO_CALL, WRONG_BRANCH) if name in counts]
     rows = in_class_order(classes)
+    no_call, astray = (not_among(rows, name, f"({name})") for name in (NO_CALL, WRONG_BRANCH))
+    made = calls["call"].mask(calls["outcome"] == UNCLASSIFIED, no_call).mask(stopped_astray, astray)
+    counts = pd.crosstab(calls["label"], made)
+    undecided = [name for name in (no_call, astray) if name in counts]
     return counts.reindex(index=rows, columns=rows + undecided, fill_value=0)
 
 

@@ -6,7 +6,7 @@ from dash import html
 
 from renalmap.analysis.case.classify import Answer, Case, Evidence, calls_table
 from renalmap.analysis.case.reference import Reference
-from renalmap.analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
+from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
 from renalmap.analysis.panel.calls import PanelCase
 from renalmap.analysis.wording import count
 from renalmap.components.case.report import NEIGHBOURS_TITLE, checks_of, neighbour_rows, reference_line
@@ -45,7 +45,7 @@ def neighbour_list(reference: Reference, evidence: Evidence) -> html.Section | N
 
 
 def _call_label(case: Answer) -> str:
-    if case.verdict.call == UNCLASSIFIED:
+    if not case.verdict.is_call:
         return "No call"
     return EITHER if case.verdict.either else class_label(case.reference, case.verdict.call)
 

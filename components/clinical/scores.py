@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from renalmap.analysis.clinical.groups import score_name
+from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.markers.clustering import FEWEST, cluster_samples
 from renalmap.analysis.scores.table import ScoresResult
 from renalmap.analysis.wording import count
@@ -31,15 +33,17 @@ def scores_heatmap(result: ScoresResult, bars: Sequence[Colouring]) -> Chart | s
     )
 
 
-def sets_table(result: ScoresResult) -> Table:
+def sets_table(result: ScoresResult, cohort: Cohort) -> Table:
     scores = result.scores
     table = result.sets.loc[scores.columns, ["genes", "measured"]].assign(sd=scores.std())
+    table["variable"] = [score_name(cohort, name) for name in table.index]
     return Table(
         table.sort_values("sd", ascending=False, kind="stable").reset_index(names="gene_set"),
         "Every score",
         "The most variable come first.",
         headers={"sd": "SD"},
         wide=("gene_set",),
-        click_sets={"by": "gene_set"},
+        hidden=("variable",),
+        click_sets={"by": "variable"},
         hint="Click a row to group the patients by that score.",
     )

@@ -12,11 +12,11 @@ from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.components.captions import circularity
 from renalmap.components.colouring import Colouring, by_class, dbu_colours
 from renalmap.components.consensus.summary import by_group, dbu_method, sample_order
-from renalmap.components.heatmap import annotation_axis, annotation_bars, even_edges, evenly_spaced
+from renalmap.components.heatmap import annotation_axis, annotation_bars, bars_note, even_edges, evenly_spaced
 from renalmap.components.outputs import Chart
 from renalmap.components.theme import ACROSS_THE_TOP, EQUAL_AXES, SEQUENTIAL, UNCLICKABLE
 
-MOST_ITERATIONS = 1000
+MOST_VOTES_DRAWN = 500_000
 HEIGHT, TRACK_PIXELS = 460, 40
 
 
@@ -31,11 +31,12 @@ def _stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
 def iterations_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Colouring] = ()) -> Chart:
     order = sample_order(result)
     shown = order[evenly_spaced(len(order))]
-    votes = (result.assignments[:MOST_ITERATIONS, shown] + 1).astype(np.uint8)
+    votes = (result.assignments[:, shown] + 1).astype(np.uint8)
+    rows = evenly_spaced(len(votes), MOST_VOTES_DRAWN // len(shown))
     heatmap = go.Heatmap(
         _stepped_scale(["#ffffff", *dbu_colours(result.members, cohort).values()]),
-        z=votes,
-        y0=1,
+        z=votes[rows],
+        y=np.append(rows, len(votes)) + 0.5,
         hoverinfo="none",
     )
     names = result.calls.index[shown]
@@ -54,8 +55,10 @@ def iterations_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Colou
         if len(shown) < len(order)
         else ""
     )
+    if len(rows) < len(votes):
+        thinned += f" {len(rows):,} evenly spaced iterations are drawn, and the figure's data hold all."
     caption = f"The group that each sample joined in each of {dbu_method(result)}; white is none.{thinned}"
-    caption += circularity(result.circular)
+    caption += bars_note(tracks) + circularity(result.circular)
     return Chart(figure, "Every iteration's vote", caption, data, HEIGHT + TRACK_PIXELS * len(tracks))
 
 
@@ -86,7 +89,8 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Co
     binned = f" Samples are averaged in {len(starts)} bins." if len(starts) < len(order) else ""
     caption = (
         f"How often two samples fell in one cluster over {result.settings.iterations:,} iterations. "
-        f"{result.pac:.1%} of pairs were together in 10% to 90% of them (PAC).{binned}{circularity(result.circular)}"
+        f"{result.pac:.1%} of pairs were together in 10% to 90% of them (PAC).{binned}"
+        f"{bars_note(tracks)}{circularity(result.circular)}"
     )
     data = pd.DataFrame(shares, names, names).reset_index(allow_duplicates=True)
     return Chart(

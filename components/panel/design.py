@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from renalmap.analysis.panel.design import PanelResult
 from renalmap.analysis.panel.model import Panel
 from renalmap.analysis.panel.rule import FLOOR, LEAST_SCORE, MOST_DISTANCE, MOST_STRAY
-from renalmap.analysis.wording import count
+from renalmap.analysis.wording import count, not_among
 from renalmap.components.confusion import confusion_chart
 from renalmap.components.outputs import Chart, KeyFigures, Table
 from renalmap.components.theme import ACCENT, FAINT, INK, MUTED, WARNING
@@ -155,5 +155,7 @@ def calls_chart(result: PanelResult) -> Chart | None:
         index=classes, columns=[*classes, ""], fill_value=0
     )
     return confusion_chart(
-        counts.rename(columns={"": NO_CALL}), "The panel's held-out calls", result.panel.accuracy
+        counts.rename(columns={"": not_among(classes, NO_CALL, "No call made")}),
+        "The panel's held-out calls",
+        result.panel.accuracy,
     )

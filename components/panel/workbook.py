@@ -5,7 +5,8 @@ from io import BytesIO
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
 
-from renalmap.analysis.case.verdict import DISCLAIMER, UNCLASSIFIED, blind_spots
+from renalmap.analysis.case.verdict import DISCLAIMER, blind_spots
+from renalmap.analysis.cohort.labels import no_call_name
 from renalmap.analysis.panel.model import Panel
 from renalmap.analysis.panel.rule import (
     HIGHEST_LOG,
@@ -131,6 +132,7 @@ def _formulas(panel: Panel, column: int) -> dict[int, tuple[str, str]]:
         f"AND({depth}>={rule.least_depth},{failed}=0,{least}<={MOST_DISTANCE},{score}>={LEAST_SCORE},"
         f"{nearest}<={0 if panel.record.guesses else len(panel.classes)})"
     )
-    call = f'IF({passes},INDEX({xl_range_abs(0, FIRST_CLASS, 0, last_class)},1,{nearest}),"{UNCLASSIFIED}")'
-    unfinished = f'IF(COUNTA({values})=0,"","{UNCLASSIFIED}")'
+    no_call = no_call_name(panel.classes)
+    call = f'IF({passes},INDEX({xl_range_abs(0, FIRST_CLASS, 0, last_class)},1,{nearest}),"{no_call}")'
+    unfinished = f'IF(COUNTA({values})=0,"","{no_call}")'
     return rows | {CALL_ROW: ("Call", f"=IF(COUNT({values})={total},{call},{unfinished})")}

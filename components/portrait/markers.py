@@ -83,7 +83,8 @@ def markers_chart(result: GroupMarkers, cohort: Cohort, dbu_groups: Members, mos
         for side in ("up", "down")
     }
     title = f"{title_of(result.subject)}: markers"
-    return _dot_plot(blocks, result.subject.parts, cohort, dbu_groups, title, "The strongest markers.")
+    lead = f"The strongest markers, up to {most} in each direction."
+    return _dot_plot(blocks, result.subject.parts, cohort, dbu_groups, title, lead)
 
 
 def overview_chart(
@@ -102,7 +103,7 @@ def overview_chart(
     if not blocks:
         return f"No gene sets any group apart. {RULE_OF_MARKERS}"
     parts = {each.subject.group: each.subject.members for each in results}
-    lead = "The genes that each group has most plainly, and then those that it lacks."
+    lead = f"The genes that each group has most plainly, and then those that it lacks: up to {each_side} of each."
     return _dot_plot(blocks, parts, cohort, dbu_groups, "Markers of each group", lead)
 
 

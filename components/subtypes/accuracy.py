@@ -139,7 +139,7 @@ def mistakes_table(result: SubtypesResult, predictor: Predictor) -> Table | str:
     cut = f" These are the first {MOST_MISTAKES:,} of {len(table):,}." * (len(table) > MOST_MISTAKES)
     return Table(
         table[columns].dropna(axis=1).head(MOST_MISTAKES),
-        "Misclassified and unclassified samples",
+        "Samples with a wrong call or none",
         f"{method(result, predictor)}. A sample that every scheme misses may be mislabelled.{cut}",
         headers={"scheme": "Validation"},
     )

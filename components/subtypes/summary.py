@@ -83,7 +83,7 @@ def headline(result: SubtypesResult, predictor: Predictor) -> tuple[str, str]:
         return "Not measurable", f"{why[0].upper()}{why[1:]}. Test the tree on an external cohort."
     row = scores.to_dict("index")[scheme]
     only = _coverage(row["classes"], result)
-    undecided = f", {row['unclassified']:,} unclassified" if row["unclassified"] else ""
+    undecided = f", {row['unclassified']:,} with no call" if row["unclassified"] else ""
     tested = f"{row['correct']:,} of {row['n']:,} {scheme_phrase(result, scheme)}{only}{undecided}"
     return f"{row['accuracy']:.1%}", f"{tested}; 95% interval {row['low']:.0%} to {row['high']:.0%}"
 

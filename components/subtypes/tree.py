@@ -55,7 +55,8 @@ def tree_chart(
     }
     traces = [_branches(result.nodes, places), leaves, _nodes(result.nodes, places, picked)]
     height = max(230, LEAF_PIXELS * len(sizes))
-    return Chart(go.Figure(traces, layout), "The tree", _caption(result, depth), table, height)
+    caption = _caption(result, depth) + f" Node {picked} is marked." * bool(picked)
+    return Chart(go.Figure(traces, layout), "The tree", caption, table, height)
 
 
 def node_table(result: SubtypesResult, predictor: Predictor) -> Table | str:

@@ -8,16 +8,22 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from renalmap.analysis.clinical.groups import means_dbu, variable_columns
-from renalmap.analysis.clinical.settings import CLASS, DBU
+from renalmap.analysis.clinical.groups import (
+    DBU_NAMES,
+    lasso_variables,
+    means_dbu,
+    score_name,
+    variable_columns,
+)
+from renalmap.analysis.clinical.settings import CLASS
 from renalmap.analysis.cohort.labels import canonical_label
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.consensus.settings import MOST_GROUPS
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.analysis.markers.design import covariate_columns
-from renalmap.analysis.markers.groups import defining_variable
-from renalmap.analysis.markers.settings import REST, ContrastSettings
+from renalmap.analysis.markers.groups import defining_variable, rest_name
+from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.selection.subset import match_names
 from renalmap.analysis.wording import count
@@ -33,6 +39,7 @@ from renalmap.library.store.signatures import save_signature, signature_names
 GENE_COUNTS = (5, 10, 15, 20, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000, "all")
 
 FEWEST_DBU_GROUPS_OFFERED = 4
+ALL_THE_REST = "All the rest"
 
 
 def shape_sliders(controls: Controls) -> list[Any]:
@@ -71,15 +78,20 @@ def score_options(query: Query) -> dict[str, str]:
         sets = load_gene_sets(str(query.get("gene_sets", "hallmark")))
     except UserError:  # the page's results say what is wrong
         sets = load_gene_sets("hallmark")
-    return {name: f"Score: {plain_name(name)}" for name in [*signature_names(), *sets]}
+    cohort = current_cohort(query)
+    return {score_name(cohort, name): f"Score: {plain_name(name)}" for name in [*signature_names(), *sets]}
 
 
 def variable_options(query: Query) -> dict[str, str]:
     cohort = current_cohort(query)
-    lassos = {name: f"{name} (lasso)" for name in cohort.lassos}
+    lassos = {name: f"{lasso} (lasso)" for name, lasso in lasso_variables(cohort).items()}
     return (
-        {name: name for name in variable_columns(cohort)} | {DBU: "DBU group"} | lassos | score_options(query)
+        {name: name for name in variable_columns(cohort)} | dbu_option(cohort) | lassos | score_options(query)
     )
+
+
+def dbu_option(cohort: Cohort) -> dict[str, str]:
+    return dict.fromkeys([name for name in DBU_NAMES if means_dbu(cohort, name)][:1], "DBU group")
 
 
 def grouping_choice(controls: Controls) -> Any:
@@ -92,9 +104,9 @@ def cut_choice(controls: Controls) -> Any:
 
 
 def track_choices(controls: Controls) -> Any:
-    options = variable_options(controls.query)
+    options, dbu = variable_options(controls.query), dbu_option(current_cohort(controls.query))
     return controls.choices(
-        "tracks", {name: options[name] for name in options if name != DBU}, placeholder="None"
+        "tracks", {name: options[name] for name in options if name not in dbu}, placeholder="None"
     )
 
 
@@ -172,18 +184,20 @@ def _menu(query: Query) -> tuple[tuple[str, str], list[Any]]:
     """The groups in the address, or those that an analysis would choose; and all that are on offer."""
     cohort = current_cohort(query)
     offered, groups = _usual_groups(cohort, str(query.get("group_count"))), list[str]()
+    rest = rest_name([*cohort.classes, *cohort.lassos])
     with suppress(UserError, ValueError):  # the page's results say what is wrong
         inputs, settings = asked_for(ContrastSettings, query)
         groups = list(settings.groups)
         if means_dbu(cohort, settings.grouping.by):
             groups = groups or ["DBU1", "DBU2"]
         elif (by := defining_variable(inputs, settings)) and by.source != "map":
-            offered = {name: name for name in by.levels} | {REST: offered[REST]}
+            rest = rest_name(by.levels)
+            offered = {name: name for name in by.levels} | {rest: ALL_THE_REST}
         work = current_jobs().runtime.work()
         groups = groups or list(remembered_contrast(inputs, settings, work).design.groups)
         # A typed address may spell them as the command line allows.
         groups = match_names(groups, list(offered), "group", canonical_label)
-    first, second, *_ = *(groups or list(offered)), REST
+    first, second, *_ = *(groups or list(offered)), rest
     offered |= {name: name for name in groups if name not in offered}
     return (first, second), [{"value": name, "label": label} for name, label in offered.items()]
 
@@ -191,7 +205,9 @@ def _menu(query: Query) -> tuple[tuple[str, str], list[Any]]:
 def _usual_groups(cohort: Cohort, cut: str) -> dict[str, str]:
     guess = max(FEWEST_DBU_GROUPS_OFFERED, len(cohort.classes) + 1)
     dbu_groups = range(1, (min(int(cut), MOST_GROUPS) if cut.isdecimal() else guess) + 1)
-    options = {name: name for name in cohort.classes} | {REST: "All the rest"}
+    options = {name: name for name in cohort.classes} | {
+        rest_name([*cohort.classes, *cohort.lassos]): ALL_THE_REST
+    }
     options |= {name: f"{name} (lasso)" for name in cohort.lassos}
     return options | {f"DBU{number}": f"DBU{number}" for number in dbu_groups}
 

@@ -14,7 +14,13 @@ from renalmap.components.colouring import colouring_names
 from renalmap.components.controls import Controls, Query
 from renalmap.components.outputs import Outputs
 from renalmap.components.page import heading, headline_figures, notes, page, settings_bar
-from renalmap.dashboard.pages.controls import computing_controls, metric_choice, score_options, shape_sliders
+from renalmap.dashboard.pages.controls import (
+    computing_controls,
+    dbu_option,
+    metric_choice,
+    score_options,
+    shape_sliders,
+)
 from renalmap.dashboard.web.query import current_cohort
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses import dbu, grid, umap
@@ -25,13 +31,7 @@ KEY_FIGURES = Slot("map-key-figures")
 ALLUVIAL = FigureCard("map-alluvial", span=12, height=300)
 GRID = FigureCard("grid-figure", span=12)
 CELLS = TableCard("grid-cells")
-COLOURINGS = {
-    "class": "class",
-    "study": "study",
-    "dbu": "DBU group",
-    "dbu-vote": "DBU vote",
-    "dbu-status": "DBU status",
-}
+DBU_COLOURINGS = {"dbu-vote": "DBU vote", "dbu-status": "DBU status"}
 
 
 def draw_consensus(shown: Outputs[DbuResult], *_: object) -> dict[str, Any]:
@@ -61,7 +61,8 @@ def layout(query: Query) -> html.Div:
     cohort = current_cohort(query)
     controls, sheet = Controls(UmapOptions, query), Controls(GridSheet, query)
     gene_choice = controls.choice("gene_choice", {"random": "Random draw", "variable": "Most variable"})
-    colourings = COLOURINGS | {name: name for name in colouring_names(cohort)}
+    colourings = {"class": "class", "study": "study"} | dbu_option(cohort) | DBU_COLOURINGS
+    colourings |= {name: name for name in colouring_names(cohort)}
     colour_controls = (
         controls.choice("colour_by", colourings | score_options(query), unless="colour_gene"),
         controls.text("colour_gene", placeholder="KRT7"),

@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from renalmap.analysis.clinical.groups import column_called, means_dbu
+from renalmap.analysis.clinical.groups import score_name
+from renalmap.analysis.clinical.variables import SCORE_MARK
 from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
@@ -31,8 +32,8 @@ def gather_inputs(
     else:
         gene_sets = held.get("gene_sets") or _gene_sets(collection, allow_files)
     for name in variable_names(named):
-        is_other = column_called(cohort, name) or means_dbu(cohort, name) or name in cohort.genes
-        if not is_other and (found := _stored_signature(name) or _gene_set(name, gene_sets)):
+        plain, is_other = name.removesuffix(SCORE_MARK), score_name(cohort, name) != name
+        if not is_other and (found := _stored_signature(plain) or _gene_set(plain, gene_sets)):
             scored[name] = found
     return Inputs(
         cohort,

@@ -77,6 +77,9 @@ def test_a_viewer_opens_a_pathway_adds_a_gmt_file_and_downloads_kegg(kegg_mirror
     dashboard.until(lambda: "Reactome sets" in dashboard.text("#pathways-headline"))
     dashboard.settle()
     assert "Running score" in dashboard.text("#pathways-curve-card")
+    dashboard.driver.back()
+    dashboard.until(lambda: dashboard.query.get("gene_sets") == "hallmark")
+    assert dashboard.query["pathway"] == name
 
     dashboard.upload("pathways-gmt", [write_gmt(tmp_path / "mine.gmt", "<b>x</b>")])
     dashboard.until(lambda: dashboard.text("#pathways-curve-card h2") == "<b>x</b>")

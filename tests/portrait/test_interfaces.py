@@ -35,6 +35,12 @@ def test_a_dbu_group_has_its_colour_in_a_contrast():
     ]
 
 
+def test_a_set_that_is_too_small_to_test_is_named():
+    sets = {"tiny": COHORT.genes[:4].tolist(), "fair": COHORT.genes[:60:3].tolist()}
+    found = renalmap.portrait(replace(COHORT, lassos={"odd": NAMES[:9]}), group="odd", gene_sets=sets)
+    assert any("measured genes: tiny (4)." in caveat for caveat in found.caveats)
+
+
 def test_the_command_portrays_each_group_and_names_one(cli, tmp_path, monkeypatch):
     renalmap.save(COHORT)
     words = "portrait", "three", "--iterations", 20, "--out", tmp_path

@@ -173,5 +173,5 @@ def left_out(new: NewSamples) -> list[str]:
 def _verdicts(cases: Sequence[Answer]) -> list[str]:
     if len(cases) <= MOST_LISTED:
         return [f"{case.name}: {case.verdict.text}" for case in cases]
-    calls = Counter(case.verdict.call for case in cases).most_common()
+    calls = Counter(case.call for case in cases).most_common()
     return [f"{count(len(cases), 'sample')}: {listing(f'{size:,} {call}' for call, size in calls)}."]

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from renalmap.analysis.case.verdict import UNCLASSIFIED, blind_spots
+from renalmap.analysis.case.verdict import blind_spots
+from renalmap.analysis.cohort.labels import no_call_name
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.panel.design import PanelResult, run_panel
 from renalmap.analysis.panel.model import write_panel
@@ -22,7 +23,7 @@ from renalmap.library.store.references import SUFFIX
 WORKBOOK = "calculator.xlsx"
 
 
-def _show(result: PanelResult, *_: object) -> Outputs[PanelResult]:
+def _show(result: PanelResult, inputs: Inputs, *_: object) -> Outputs[PanelResult]:
     panel = result.panel
 
     def workbook() -> list[bytes]:
@@ -42,7 +43,9 @@ def _show(result: PanelResult, *_: object) -> Outputs[PanelResult]:
         tables={
             "panel": design.gene_table(panel),
             "rule": design.rule_table(panel),
-            "held-out": result.held_out.replace({"call": {"": UNCLASSIFIED}}).reset_index(),
+            "held-out": result.held_out.replace(
+                {"call": {"": no_call_name(inputs.cohort.classes)}}
+            ).reset_index(),
             **{name: table for name, table in accuracies.items() if not table.empty},
         },
         figures={
@@ -67,7 +70,7 @@ def build_panel(name: str, inputs: Inputs, settings: PanelSettings, work: Work) 
     result = run_panel(inputs, settings, work)
     panel = replace(result.panel, name=name)
     options = PanelOptions.of(design=settings.design, panel_size=settings.size, preset=settings.preset)
-    shown: Outputs[Any] = PANEL.captioned(_show(replace(result, panel=panel)), inputs, options)
+    shown: Outputs[Any] = PANEL.captioned(_show(replace(result, panel=panel), inputs), inputs, options)
     outputs = replace(
         shown,
         result=panel,

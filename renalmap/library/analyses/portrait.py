@@ -67,6 +67,7 @@ def _pathways(
     table = result.table[PATHWAY_COLUMNS] if result else pd.DataFrame(columns=PATHWAY_COLUMNS)
     return Outputs(
         result,
+        result.caveats if result else (),
         tables={"pathways": table.rename(columns=DESCRIPTIVE_COLUMNS)},
         figures={"pathways": draw},
         contrast=result.groups if result else (),
@@ -142,11 +143,10 @@ def outputs(inputs: Inputs, options: PortraitOptions, work: Work) -> Outputs[Seq
     figures = dict(portraits[0].shown.figures)
     if not asked.group:
         results = [each.markers.result for each in portraits]
-        figures = {
-            "markers": partial(
-                markers.overview_chart, results, inputs.cohort, grouped.dbu_groups, options.top_markers
-            )
-        }
+        draw = partial(
+            markers.overview_chart, results, inputs.cohort, grouped.dbu_groups, options.top_markers
+        )
+        figures = dict(MARKERS.captioned(Outputs(None, figures={"markers": draw}), inputs, options).figures)
         for place, (group, each) in enumerate(shown.items(), 1):
             # A lasso's name may not suit a file, so it goes by its row in groups.tsv.
             suffix = group if group in (*grouped.dbu_groups, AMBIGUOUS) else place

@@ -24,7 +24,7 @@ def _show(result: ScoresResult, inputs: Inputs, options: ScoresOptions) -> Outpu
             "sets": result.sets.reset_index(),
         },
         figures={"scores": partial(scores_heatmap, result, [*bars, *tracks(inputs, options.tracks)])},
-        listings={"sets": partial(sets_table, result)},
+        listings={"sets": partial(sets_table, result, cohort)},
     )
 
 

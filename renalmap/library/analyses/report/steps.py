@@ -23,6 +23,7 @@ from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.signature.settings import SignatureOptions
 from renalmap.analysis.subtypes.result import SubtypesResult
 from renalmap.analysis.work import Work
+from renalmap.components.maps import best_cell
 from renalmap.components.outputs import Outputs
 from renalmap.library.analyses import check, dbu, grid, pathways, portrait, signature, subtypes, umap
 from renalmap.library.gathering import as_cohort
@@ -84,8 +85,13 @@ class Analyses:
         return [self.step(umap.MAP, each) for each in (options, *also)]
 
     def grid(self) -> Outputs[GridResult]:
+        """The sheet that holds the best cell, unless another was asked for."""
         self.check_size()
-        return self.step(grid.GRID, self._for_maps(self.options.grid))
+        options = self._for_maps(self.options.grid)
+        if not options.sheet.model_dump(include={"grid_genes", "grid_metric"}, exclude_defaults=True):
+            best = best_cell(grid.GRID.result(self.inputs, options, self.work), options.sheet.grid_score)
+            options = options.changed(grid_genes=best["gene_count"], grid_metric=best["metric"])
+        return self.step(grid.GRID, options)
 
     def dbu(self) -> Outputs[DbuResult]:
         self.check_size()
@@ -141,7 +147,7 @@ class Analyses:
         inputs = replace(self.inputs, external=tuple(self.others))
         options = self.options.subtypes.changed(validate=tuple(cohort.name for cohort in self.others))
         result = subtypes.TREE.result(inputs, options, self.work)
-        return subtypes.TREE.show(result, inputs, subtypes.within_tree(result, options))
+        return subtypes.TREE.shown(result, inputs, subtypes.within_tree(result, options), self.work)
 
     @property
     def _consensus(self) -> DbuOptions:
