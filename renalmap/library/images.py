@@ -5,6 +5,8 @@ import base64
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from io import BytesIO
 from typing import Any
 
@@ -22,6 +24,7 @@ from renalmap.components.theme import GRAPH_CONFIG
 from renalmap.library.tables import tsv_bytes
 
 HEATMAP_PIXELS = 2000
+CHROME_START_SECONDS = 90
 _EMBEDDED_PNG = re.compile(rb'(?<=href="data:image/png;base64,)[^"]+')
 _SIZE = re.compile(rb'width="[\d.]+" height="[\d.]+"')
 
@@ -75,19 +78,28 @@ def _unknown_names(charts: Iterable[Chart], names: tuple[str, ...]) -> list[str]
 def render_images(printed: Sequence[Printed], format: str) -> list[bytes]:
     if format == "html":
         return [pio.to_html(each.figure, config=GRAPH_CONFIG, validate=False).encode() for each in printed]
-    return asyncio.run(_draw_in_chrome(printed, format))
+    if asyncio._get_running_loop() is None:
+        return asyncio.run(_draw_in_chrome(printed, format))
+    with ThreadPoolExecutor(1) as thread:  # a notebook's loop allows no second one in its thread
+        return thread.submit(asyncio.run, _draw_in_chrome(printed, format)).result()
 
 
 async def _draw_in_chrome(printed: Sequence[Printed], format: str) -> list[bytes]:
     from kaleido import Kaleido
     from kaleido.errors import ChromeNotFoundError
 
-    try:
-        # MathJax would be fetched from a CDN.
-        async with Kaleido(mathjax=False) as chrome:
-            return [await _draw(chrome, each, format) for each in printed]
-    except ChromeNotFoundError:
-        raise UserError(NO_CHROME) from None
+    async with AsyncExitStack() as opened:
+        # kaleido would wait for ever for one that hangs, even to close it.
+        limit = asyncio.get_running_loop().call_later(CHROME_START_SECONDS, lambda: chrome.subprocess.kill())
+        try:
+            chrome: Any = Kaleido(mathjax=False)  # which would be fetched from a CDN
+            await opened.enter_async_context(chrome)
+        except ChromeNotFoundError:
+            raise UserError(NO_CHROME) from None
+        except Exception as error:  # a missing library, a full disk and a sandbox each fail in their own way
+            raise UserError(f"The Chrome that was found would not start. {NO_CHROME}") from error
+        limit.cancel()
+        return [await _draw(chrome, each, format) for each in printed]
 
 
 async def _draw(chrome: Any, printed: Printed, format: str) -> bytes:

@@ -1,11 +1,15 @@
+import asyncio
 import base64
 import re
+import sys
 from io import BytesIO
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import renalmap
+from renalmap.library import images
 from renalmap.library.store.cohorts import save_cohort
 from tests.browser import require
 from tests.synthetic import three_classes
@@ -45,3 +49,17 @@ def test_without_chrome_the_tables_are_kept_and_the_message_says_how_to_get_it(c
     monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "no-browser"))
     assert "kaleido_get_chrome" in cli.fails("umap", "three", "--out", tmp_path, "--figures", "pdf")
     assert (tmp_path / "embedding.tsv").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Chrome is a shell script")
+@pytest.mark.parametrize("script", ["#!/bin/sh\nexit 127", "#!/bin/sh\nexec sleep 60", "no program"])
+def test_a_chrome_that_will_not_start_is_named_even_in_a_notebook(tmp_path, monkeypatch, script):
+    async def cell():
+        renalmap.markers("three").save(tmp_path, figures="png")
+
+    (tmp_path / "chrome").write_text(script)
+    (tmp_path / "chrome").chmod(0o755)
+    monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "chrome"))
+    monkeypatch.setattr(images, "CHROME_START_SECONDS", 1)
+    with pytest.raises(renalmap.UserError, match="would not start"):
+        asyncio.run(cell())
