@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+
+from renalmap.analysis.work import threaded_map
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -21,6 +23,11 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """So few rows at a time that they and their working copies stay in the processor's cache."""
     step = max(1, VALUES_AT_ONCE // columns)
     return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def fill_by_blocks(fill: Callable[[slice], None], rows: int, columns: int) -> None:
+    """`fill` writes the results of its own rows. The blocks are shared between threads."""
+    list(threaded_map(fill, row_blocks(rows, columns)))
 
 
 def digest(*parts: object) -> str:

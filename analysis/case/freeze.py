@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +34,8 @@ from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import chose_genes, chosen_genes, chosen_samples, selection_caveats
 from renalmap.analysis.settings import Selection
-from renalmap.analysis.statistics.ranks import percentiles
+from renalmap.analysis.statistics.gathering import submatrix
+from renalmap.analysis.statistics.ranks import percentiles, rank_samples
 from renalmap.analysis.validation.folds import FEWEST_SPECIMENS, Fold, cross_validate, k_folds, learnable
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
@@ -85,14 +88,14 @@ class MixtureLearner:
 
     def test(self, model: BasisProfiles, fold: Fold) -> FoldOutcome:
         classifier = MixtureClassifier(model, np.arange(len(self.ranks)))
-        best = np.array([classifier.predict(self.ranks[:, sample]).shares.argmax() for sample in fold.test])
+        best = np.array([classifier.predict(ranks).shares.argmax() for ranks in self.ranks[:, fold.test].T])
 
         rng = np.random.default_rng([self.seed, fold.test[0]])
         simulated: list[tuple[int, Mixture]] = []
         for gene_count, severity in product(GENE_COUNTS, SEVERITIES):
             genes = rng.permutation(len(self.ranks))[:gene_count]
             samples = rng.permutation(fold.test)[:SIMULATED_SAMPLES]
-            ranks = percentiles(on_another_platform(self.values[np.ix_(genes, samples)], severity, rng))
+            ranks = percentiles(on_another_platform(submatrix(self.values, genes, samples), severity, rng))
             mixtures = map(MixtureClassifier(model, genes).predict, ranks.T)
             simulated += zip(self.classes[samples], mixtures, strict=True)
         return FoldOutcome(best, simulated)
@@ -119,16 +122,26 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
     work.report("Ranking each sample's genes")
     classes = pd.Index(cohort.classes).get_indexer(cohort.labels)
     studies = pd.factorize(cohort.sample_studies)[0]
-    ranks = percentiles(cohort.values)
+    ranks = rank_samples(cohort.values).percentiles()
     levels = np.quantile(cohort.values.mean(axis=1), np.linspace(0, 1, 2001)).astype(np.float32)
     profiles, spread = class_profiles(ranks, classes, studies, np.arange(len(classes)))
     counterparts = renal_counterparts(cohort.classes, cohort.genes, profiles)
     background = background_of(cohort.classes, cohort.genes, counterparts)
     learner = MixtureLearner(cohort.values, ranks, levels, background, classes, studies, settings.seed)
-    calibration, held_out = _test_in_folds(learner, specimen_groups(cohort), work)
+    import scipy.optimize  # noqa: F401 - the map enters SciPy by submodules, which can deadlock two threads
+
+    made: list[Any] = work.together(
+        partial(_test_in_folds, learner, specimen_groups(cohort)),
+        partial(_draw_map, inputs, cohort, settings),
+    )
+    (calibration, held_out), points = made
 
     lower, upper = np.stack(
-        [np.quantile(ranks[:, classes == at], (0.1, 0.9), axis=1) for at in range(classes.max() + 1)], axis=-1
+        [
+            np.quantile(np.sort(ranks.compress(classes == at, axis=1)), (0.1, 0.9), axis=1)
+            for at in range(classes.max() + 1)
+        ],
+        axis=-1,
     )
     telling = profiles.var(axis=1) / (spread**2 + PLATFORM_SPREAD**2)
     landmarks = np.argsort(-telling, kind="stable")[: MOST_LANDMARK_VALUES // len(classes)]
@@ -164,7 +177,7 @@ def freeze_reference(name: str, inputs: Inputs, settings: ReferenceSettings, wor
     )
     if reference.is_merely_studies:
         raise merely_studies(cohort)
-    return replace(reference, samples=samples.join(_draw_map(inputs, cohort, settings, work)))
+    return replace(reference, samples=samples.join(points))
 
 
 def merely_studies(cohort: Cohort, kind: str = "reference") -> UserError:

@@ -89,11 +89,11 @@ def class_profiles(
     spread = np.empty(len(ranks), np.float32)
     for start in range(0, len(ranks), GENES_AT_ONCE):
         genes = slice(start, start + GENES_AT_ONCE)
-        observed = np.ascontiguousarray(ranks[genes, samples])
+        observed = ranks[genes].take(samples, axis=1)
         corrected = observed - observed @ shifts.T @ in_study.T
         for position in present:
-            profiles[genes, position] = _row_medians(corrected[:, classes == position])
-        spread[genes] = (observed - profiles[genes][:, classes]).std(axis=1)
+            profiles[genes, position] = _row_medians(corrected.compress(classes == position, axis=1))
+        spread[genes] = (observed - profiles[genes].take(classes, axis=1)).std(axis=1)
     return profiles, spread
 
 

@@ -50,7 +50,9 @@ class SurvivalResult:
     caveats: tuple[str, ...]
 
 
-def run_survival(inputs: Inputs, settings: SurvivalSettings, work: Work) -> SurvivalResult | None:
+def run_survival(
+    inputs: Inputs, settings: SurvivalSettings, work: Work, *, with_cox: bool = True
+) -> SurvivalResult | None:
     """None if the sheet has no survival."""
     cohort, patients = inputs.cohort, find_patients(inputs, settings.grouping, work)
     if not (endpoint := chosen_endpoint(cohort, settings.endpoint)):
@@ -71,7 +73,7 @@ def run_survival(inputs: Inputs, settings: SurvivalSettings, work: Work) -> Surv
         "expected": np.bincount(codes, _cumulative_hazard(time, event)),
     }
     medians = pd.DataFrame(map(_median, curves.values()), columns=["median", "median_low", "median_high"])
-    cox, said = _hazard_ratios(inputs, settings, patients, endpoint, data)
+    cox, said = _hazard_ratios(inputs, settings, patients, endpoint, data) if with_cox else ("", [])
     return SurvivalResult(
         patients,
         endpoint,

@@ -4,17 +4,15 @@ The empirical Bayes step needs only each study's mean and sum of squares per gen
 twice, a block of genes at a time, and nothing else of its size is held.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts, row_blocks
 from renalmap.analysis.cohort.duplicates import first_of_each
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.wording import listing
 
-VALUES_AT_ONCE = 2**17
 TOLERANCE = 1e-4
 MOST_ROUNDS = 1000
 FEWEST_LABELLED = 3
@@ -114,17 +112,12 @@ def _correct(values: Floats, study: Integers, labels: Texts, anchor: int | None)
     # An unlabelled sample is expected to lie at the mean of its study's labelled ones.
     in_class[~known] = (in_study[known].T @ in_class[known] / fit.sizes[:, None])[study[~known]]
     offsets = centres[:, None] * (1 - scales) - shifts * scales
-    for rows in _gene_blocks(values):
+    for rows in row_blocks(*values.shape):
         scale = scales[rows] @ in_study.T
         block = values[rows] * scale + offsets[rows] @ in_study.T
         if in_class.size:
             block += (fit.class_effects[rows] @ in_class.T) * (1 - scale)
         values[rows] = block
-
-
-def _gene_blocks(values: Floats) -> Iterator[slice]:
-    step = max(1, VALUES_AT_ONCE // values.shape[1])
-    return (slice(start, start + step) for start in range(0, len(values), step))
 
 
 def _least_squares(values: Floats, in_study: Floats, in_class: Floats, known: Mask) -> _Fit:
@@ -136,7 +129,7 @@ def _least_squares(values: Floats, in_study: Floats, in_class: Floats, known: Ma
     effects = np.empty((len(values), design.shape[1]))
     squares = np.empty((len(values), len(sizes)))
     varies = np.empty(len(values), bool)
-    for rows in _gene_blocks(values):
+    for rows in row_blocks(*values.shape):
         block = values[rows].astype(np.float64)
         differing = (block != block.take(first_of_own_study, axis=1)) @ members
         varies[rows] = (differing[:, sizes > 1] > 0).all(axis=1)

@@ -6,25 +6,25 @@ difference is the studies'. A study is shifted as a whole, which keeps every dif
 
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Integers, Mask, Texts
-from renalmap.analysis.statistics.linear import unit_profiles
+from renalmap.analysis.arrays import Floats, Integers, Mask, Texts, digest, fill_by_blocks
+from renalmap.analysis.statistics.linear import row_variances, unit_profiles
 from renalmap.analysis.statistics.ranks import rank_samples
+from renalmap.analysis.work import Work
 
 NEIGHBOURS = 10
 GENES = 2000
 ROUNDS = 3
 FEWEST_SAMPLES = 3  # to shift fewer would only replace them with their neighbours
 MOST_SAMPLES, FEWEST_DRAWN = 1200, 40  # evenly spaced samples of each study stand in for a larger cohort
-GENES_AT_ONCE = 1000
 
 
 def one_distribution(values: Floats, like: Mask) -> Floats:
     """Quantile normalisation: every sample gets the mean distribution of the samples in `like`."""
     ranked = rank_samples(values)
-    return ranked.mean_scale(like)[ranked.ranks]
+    return ranked.on_scale(ranked.mean_scale(like))
 
 
-def align_studies(values: Floats, studies: Texts, reference: str | None = None) -> None:
+def align_studies(values: Floats, studies: Texts, reference: str | None, work: Work) -> None:
     """In place, on genes × samples. The `reference` study, or else the largest, stays where it is."""
     members = {name: np.flatnonzero(studies == name) for name in sorted(set(studies))}
     first = reference if reference in members else max(members, key=lambda name: len(members[name]))
@@ -32,23 +32,42 @@ def align_studies(values: Floats, studies: Texts, reference: str | None = None) 
     columns = [members[first], *movable]
     step = -(-len(studies) // MOST_SAMPLES)
     drawn = [values.take(own[:: np.clip(len(own) // FEWEST_DRAWN, 1, step)], axis=1) for own in columns]
-    order = _nearest_first(drawn)
-    shifts = np.zeros((len(columns), len(values), 1), np.float32)
-    placed = {0: drawn[0]}
-    # An early study meets few of its kind, so each is placed once more, among all the others.
-    for study in [*order[1:], *order[1:-1]]:
-        placed.pop(study, None)
-        shifts[study, :, 0] = _shift(np.hstack(list(placed.values())), drawn[study])
-        placed[study] = drawn[study] + shifts[study]
-    for start in range(0, len(values), GENES_AT_ONCE):
-        rows = slice(start, start + GENES_AT_ONCE)
+    # Kept on disk, and whatever the labels: the next command, or an edit of the sheet, needs no search.
+    shifts = work.remember(["study shifts", digest(*drawn)], lambda: _shifts(drawn))
+
+    def move(rows: slice) -> None:
         for own, shift in zip(columns[1:], shifts[1:], strict=True):
             values[rows, own] += shift[rows]
 
+    fill_by_blocks(move, *values.shape)
 
-def _nearest_first(studies: list[Floats]) -> list[int]:
+
+def _shifts(drawn: list[Floats]) -> Floats:
+    """Studies × genes × 1. The first study stays where it is."""
+    variances = list(map(row_variances, drawn))
+    order = _nearest_first(drawn, variances)
+    shifts = np.zeros((len(drawn), len(drawn[0]), 1), np.float32)
+    placed = [0]
+    # An early study meets few of its kind, so each is placed once more, among all the others.
+    for study in [*order[1:], *order[1:-1]]:
+        others = [other for other in placed if other != study]
+        shifts[study, :, 0] = _shift(_side_by_side(drawn, shifts, others), drawn[study], variances[study])
+        placed = [*others, study]
+    return shifts
+
+
+def _side_by_side(drawn: list[Floats], shifts: Floats, studies: list[int]) -> Floats:
+    """These studies as they are shifted so far, with no copy but the one."""
+    ends = np.cumsum([drawn[study].shape[1] for study in studies])
+    joined = np.empty((len(drawn[0]), ends[-1]), drawn[0].dtype)
+    for study, part in zip(studies, np.hsplit(joined, ends[:-1]), strict=True):
+        np.add(drawn[study], shifts[study], out=part)
+    return joined
+
+
+def _nearest_first(studies: list[Floats], variances: list[Floats]) -> list[int]:
     """The first study, then always the one nearest to those before: the likeliest to share a class."""
-    genes = np.argsort(-np.sum([study.var(axis=1) for study in studies], axis=0), kind="stable")[:GENES]
+    genes = np.argsort(-np.sum(variances, axis=0), kind="stable")[:GENES]
     profiles = unit_profiles(np.hstack([study[genes] for study in studies]))
     starts = np.cumsum([0, *(study.shape[1] for study in studies[:-1])])
     nearness = np.maximum.reduceat(np.maximum.reduceat(profiles.T @ profiles, starts), starts, axis=1)
@@ -58,9 +77,9 @@ def _nearest_first(studies: list[Floats]) -> list[int]:
     return order
 
 
-def _shift(placed: Floats, study: Floats) -> Floats:
+def _shift(placed: Floats, study: Floats, study_variances: Floats) -> Floats:
     """What to add to each gene of the study."""
-    genes = np.argsort(-np.minimum(placed.var(axis=1), study.var(axis=1)), kind="stable")[:GENES]
+    genes = np.argsort(-np.minimum(row_variances(placed), study_variances), kind="stable")[:GENES]
     fixed, moving = unit_profiles(placed[genes]), study[genes]
     placed_axes, study_axes = _structure(placed[genes]), _structure(moving)
     shift: Floats = np.zeros(len(study), np.float32)

@@ -131,10 +131,13 @@ def uses_combat(design: Design, settings: ContrastSettings) -> bool:
 
 def tested_values(stored: Floats, rows: Integers, design: Design, settings: ContrastSettings) -> Floats:
     """A new matrix of some genes in the design's samples: as stored, unless ComBat was asked for."""
+    from renalmap.analysis.statistics.gathering import submatrix  # loads Numba
+
     if not uses_combat(design, settings):
-        return _rows(stored, rows).take(design.columns, axis=1)
-    values = stored.take(design.columns, axis=1)
-    return _rows(combat_as_chosen(values, design.studies, design.levels, settings.selection), rows)
+        return submatrix(stored, rows, design.columns)
+    values = submatrix(stored, np.arange(len(stored)), design.columns)
+    corrected = combat_as_chosen(values, design.studies, design.levels, settings.selection)
+    return corrected if len(rows) == len(corrected) else corrected[rows]
 
 
 def combat_as_chosen(values: Floats, studies: Texts, labels: Texts, selection: Selection) -> Floats:
@@ -157,7 +160,3 @@ def remove_study_term(values: Floats, design: Design, settings: ContrastSettings
     for start in range(0, len(values), GENES_AT_ONCE):
         block = values[start : start + GENES_AT_ONCE]
         block -= (block @ shifts.T).astype(block.dtype).take(own_study, axis=1)
-
-
-def _rows(values: Floats, rows: Integers) -> Floats:
-    return values if len(rows) == len(values) else values[rows]

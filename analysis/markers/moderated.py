@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from renalmap.analysis.arrays import Floats
+from renalmap.analysis.arrays import Floats, fill_by_blocks
 from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.statistics.linear import RANK_TOLERANCE
 
-BLOCK_VALUES = 2**17  # genes are fitted a block at a time, so that their float64 copy stays in the cache
 VARIANCE_FLOOR = 1e-5  # of the median, so that a constant gene has a logarithm
 
 
@@ -55,15 +54,16 @@ def contrast_weights(design: Floats, contrast: Floats) -> Floats:
 def fit_contrast(values: Floats, design: Floats, contrast: Floats) -> Fit:
     basis, weights = column_basis(design), contrast_weights(design, contrast)
     mean, difference, residual_squares = np.empty((3, len(values)))
-    step = max(1, BLOCK_VALUES // values.shape[1])
-    for start in range(0, len(values), step):
-        rows = slice(start, start + step)
+
+    def fit(rows: slice) -> None:
         block = values[rows].astype(float)
         mean[rows] = block.mean(axis=1)
         block -= mean[rows, None]
         difference[rows] = block @ weights
         fitted = block @ basis
         residual_squares[rows] = np.vecdot(block, block) - np.vecdot(fitted, fitted)
+
+    fill_by_blocks(fit, *values.shape)
     df = len(design) - basis.shape[1]
     return Fit(mean, difference, np.maximum(residual_squares, 0) / df, df, float(weights @ weights))
 

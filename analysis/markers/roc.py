@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.arrays import Floats, Integers
+from renalmap.analysis.arrays import Floats, Integers, fill_by_blocks
 from renalmap.analysis.compiling import njit
+from renalmap.analysis.statistics.gathering import submatrix
 from renalmap.analysis.statistics.intervals import auc_interval
 
 PERCENTILES = (10, 25, 50, 75, 90)
@@ -14,7 +15,6 @@ COLUMNS = (
     *(f"{name}_p{percentile}" for percentile in PERCENTILES for name in (*AT_A_CUT, "log_fc")),
 )
 Z_95 = 1.959963984540054
-BLOCK_VALUES = 2**17
 
 
 def roc_table(values: Floats, in_a: Integers, in_b: Integers) -> pd.DataFrame:
@@ -27,13 +27,15 @@ def roc_table(values: Floats, in_a: Integers, in_b: Integers) -> pd.DataFrame:
     """
     table = np.empty((len(values), len(COLUMNS)))
     fractions = np.array(PERCENTILES) / 100
-    step = max(1, BLOCK_VALUES // values.shape[1])
-    for start in range(0, len(values), step):
-        rows = slice(start, start + step)
-        a, b = (values[rows].take(columns, axis=1).astype(np.float32, copy=False) for columns in (in_a, in_b))
+    genes = np.arange(len(values))
+
+    def score(rows: slice) -> None:
+        a, b = (submatrix(values, genes[rows], side).astype(np.float32, copy=False) for side in (in_a, in_b))
         a.sort()
         b.sort()
         _score_genes(a, b, fractions, table[rows])
+
+    fill_by_blocks(score, *values.shape)
     # DeLong's interval has no width when the groups do not overlap, however few they are.
     apart = table[:, COLUMNS.index("auc")] == 1
     table[apart, COLUMNS.index("auc_low")] = auc_interval(np.ones(len(in_a)), np.zeros(len(in_b)))[1]

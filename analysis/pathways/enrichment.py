@@ -9,7 +9,7 @@ from renalmap.analysis.arrays import Floats, Integers, Texts
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.markers.table import ContrastResult, remembered_contrast, run_contrast
-from renalmap.analysis.pathways.gene_sets import MeasuredSets, measured_sets
+from renalmap.analysis.pathways.gene_sets import MeasuredSets, remembered_sets
 from renalmap.analysis.pathways.gsea import (
     FEW_ON_SIDE,
     Ranking,
@@ -65,7 +65,7 @@ def run_enrichment(
     inputs: Inputs, settings: EnrichmentSettings, work: Work, *, with_p_genes: bool = True
 ) -> EnrichmentResult:
     """Refining `p_genes` is the slow part. Where `p` tests the samples, the draft lacks only that column."""
-    sets = measured_sets(inputs.cohort.genes, inputs.gene_sets, settings.sets)
+    sets = remembered_sets(inputs, settings.sets, work)
     contrast = run_contrast(replace(inputs, signature=None), settings.sets.contrast, work)
     ranking = Ranking.of(contrast.table[settings.rank_by].to_numpy(), settings.seed)
     tests = (

@@ -18,6 +18,7 @@ from renalmap.analysis.download.fetching import Remote, Unavailable, fetch
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.identifiers import genes_of
 from renalmap.analysis.genes.table import gene_table
+from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.pathways.settings import GeneSetSettings
 from renalmap.analysis.reading.files import InputFile
 from renalmap.analysis.wording import count, listing
@@ -138,6 +139,14 @@ class MeasuredSets:
     names: list[str]  # in alphabetical order
     members: list[Integers]  # positions among the measured genes
     caveats: tuple[str, ...]
+
+
+def remembered_sets(inputs: Inputs, settings: GeneSetSettings, work: Work) -> MeasuredSets:
+    """Every contrast of a cohort has the same."""
+    cohort, sets = inputs.cohort, inputs.gene_sets
+    sizes = settings.min_set_size, settings.max_set_size
+    key = "measured sets", Inputs(cohort, gene_sets=sets).fingerprint, settings.gene_sets, sizes
+    return work.remember(key, lambda: measured_sets(cohort.genes, sets, settings), on_disk=False)
 
 
 def measured_sets(genes: pd.Index, sets: GeneSets, settings: GeneSetSettings) -> MeasuredSets:

@@ -10,9 +10,9 @@ import pandas as pd
 from renalmap.analysis.arrays import Floats, Integers, Mask
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
-from renalmap.analysis.markers.table import run_contrast
+from renalmap.analysis.markers.table import run_contrast, run_markers
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT
-from renalmap.analysis.pathways.gene_sets import MeasuredSets, as_symbols, measured_sets
+from renalmap.analysis.pathways.gene_sets import MeasuredSets, as_symbols, remembered_sets
 from renalmap.analysis.pathways.rotation import sample_test
 from renalmap.analysis.pathways.settings import GeneListSettings
 from renalmap.analysis.selection.subset import selection_caveats
@@ -44,7 +44,7 @@ def run_over_representation(
     Given `markers`, only those count as higher.
     """
     genes = inputs.cohort.genes
-    sets = measured_sets(genes, inputs.gene_sets, settings.sets)
+    sets = remembered_sets(inputs, settings.sets, work)
     groups: tuple[str, ...] = ()
     floors: dict[str, Floats] = {}
     descriptive = False
@@ -53,8 +53,10 @@ def run_over_representation(
     elif inputs.signature is not None:
         lists, caveats = _given_list(inputs.signature.name, list(inputs.signature.genes), inputs)
     else:
-        contrast = run_contrast(replace(inputs, signature=None), settings.sets.contrast, work)
-        groups, lists = contrast.groups, _differing_genes(contrast.table, contrast.groups, settings)
+        tested = run_contrast if markers is None else run_markers  # whose table is then at hand
+        contrast = tested(replace(inputs, signature=None), settings.sets.contrast, work)
+        groups = contrast.groups
+        lists = _differing_genes(contrast.table[["p_adj", "log_fc"]].reindex(genes), groups, settings)
         if markers is not None:
             lists = {name: listed & genes.isin(markers) for name, listed in lists.items()}
         if settings.sets.null == "samples":

@@ -18,11 +18,11 @@ from renalmap.analysis.markers.design import tested_values
 from renalmap.analysis.markers.moderated import fit_contrast, shrink, variance_prior
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import remembered_contrast
-from renalmap.analysis.work import Work
+from renalmap.analysis.work import Work, threaded_map
 
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure
 LEAST_VARIANCE = 1e-12  # so that rounding error in genes that never vary is no evidence
-SAMPLES_AT_ONCE = 256
+SAMPLES_AT_ONCE = 128
 
 
 def sample_test(
@@ -35,7 +35,7 @@ def sample_test(
     matrix = design.matrix(study=contrast.settings.selection.correction == "auto")
     used = design.informative(matrix)
     values = tested_values(cohort.values, np.arange(len(cohort.genes)), design, contrast.settings)
-    model = (values.compress(used, axis=1), matrix[used], design.contrast(matrix))
+    model = (values if used.all() else values.compress(used, axis=1), matrix[used], design.contrast(matrix))
     return rotation_test(*model, members, gene_spreads(*model, trend=contrast.settings.trend == "on"))
 
 
@@ -46,7 +46,7 @@ def rotation_test(
     genes, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
     summing = scipy.sparse.csr_array((1 / spreads[genes], genes, starts), shape=(len(members), len(values)))
     blocks = np.array_split(values, 1 + values.shape[1] // SAMPLES_AT_ONCE, axis=1)
-    fit = fit_contrast(np.hstack([summing @ block for block in blocks]), design, contrast)
+    fit = fit_contrast(np.hstack(list(threaded_map(summing.dot, blocks))), design, contrast)
     t = fit.difference / np.sqrt(np.maximum(fit.variance, LEAST_VARIANCE) * fit.unit_variance)
     p = np.maximum(2 * scipy.special.stdtr(fit.df, -np.abs(t)), np.finfo(float).tiny)
     return pd.DataFrame({"t": t, "p": p})

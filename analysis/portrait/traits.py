@@ -86,7 +86,7 @@ def _sheet_rows(inputs: Inputs, subject: Subject, settings: PortraitSettings, wo
     if is_tissue:
         return
     with suppress(UserError):  # the Clinical page asks what an unclear coding means
-        survival = run_survival(inputs, SurvivalSettings.of(**options), work)
+        survival = run_survival(inputs, SurvivalSettings.of(**options), work, with_cox=False)
         if survival and (logrank := survival.logrank):
             inside, outside = (survival.groups.loc[name] for name in (INSIDE, OTHERS))
             level = "shorter" if inside["events"] > inside["expected"] else "longer"

@@ -10,7 +10,7 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.prepare import prepare
 from renalmap.analysis.settings import Selection
-from renalmap.analysis.statistics.linear import unit_profiles
+from renalmap.analysis.statistics.linear import row_variances, unit_profiles
 from renalmap.analysis.work import Work
 
 GENES = 1000
@@ -31,12 +31,14 @@ class Likeness:
     def neighbours(self, samples: Integers) -> Integers:
         """Samples × their nearest other specimens, nearest first."""
         most = min(NEIGHBOURS, len(self.specimens) - np.bincount(self.specimens).max())
-        nearest = []
-        for some in np.array_split(samples, len(samples) // ROWS_AT_ONCE + 1):
+        nearest, parts = np.empty((len(samples), most), int), len(samples) // ROWS_AT_ONCE + 1
+        for some, found in zip(np.array_split(samples, parts), np.array_split(nearest, parts), strict=True):
             correlations = self.profiles[:, some].T @ self.profiles
             correlations[self.specimens[some, None] == self.specimens] = -np.inf
-            nearest.append(np.argsort(-correlations, kind="stable")[:, :most])
-        return np.concatenate(nearest)
+            for place in range(most):  # far quicker than sorting them all
+                found[:, place] = correlations.argmax(axis=1)
+                correlations[np.arange(len(some)), found[:, place]] = -np.inf
+        return nearest
 
 
 def likeness(cohort: Cohort, work: Work) -> Likeness:
@@ -44,7 +46,7 @@ def likeness(cohort: Cohort, work: Work) -> Likeness:
     aligned = prepare(Inputs(cohort), Selection.of(), work).cohort
 
     def profiles() -> Floats:
-        values = aligned.values[np.argsort(-aligned.values.var(axis=1), kind="stable")[:GENES]]
+        values = aligned.values[np.argsort(-row_variances(aligned.values), kind="stable")[:GENES]]
         return unit_profiles(values - values.mean(axis=1, keepdims=True))
 
     found = work.remember(["likeness", cohort.fingerprint], profiles, on_disk=False)

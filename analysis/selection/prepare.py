@@ -7,6 +7,7 @@ import numpy as np
 from renalmap.analysis.arrays import Floats, Texts, digest
 from renalmap.analysis.cohort.combat import combat
 from renalmap.analysis.cohort.design import comparable_studies
+from renalmap.analysis.cohort.mnn import align_studies, one_distribution
 from renalmap.analysis.cohort.model import LARGEST_PANEL, Cohort
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import (
@@ -70,7 +71,7 @@ def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
         work.report("Correcting for study")
         values = work.remember(
             ["corrected", inputs.cohort.fingerprint, correction, reference],
-            lambda: _corrected(whole, correction, reference),
+            lambda: _corrected(whole, correction, reference, work),
             on_disk=False,
         )
         corrected = replace(whole, values=values)
@@ -88,32 +89,30 @@ def _prepare(inputs: Inputs, selection: Selection, work: Work) -> Prepared:
     return Prepared(cohort, correction, len(apart) > 1, caveats + (BLIND,) * (correction == "blind"))
 
 
-def _corrected(cohort: Cohort, correction: Correction, reference: str | None) -> Floats:
+def _corrected(cohort: Cohort, correction: Correction, reference: str | None, work: Work) -> Floats:
     studies = cohort.sample_studies
     if correction != "auto":
         classes = cohort.labels if correction == "labels" else None
         return combat(cohort.values, studies, classes=classes, reference=reference)
     comparable = comparable_studies(cohort)
     if len(comparable) == 1:
-        return _aligned(cohort, reference)
+        return _aligned(cohort, reference, work)
     values = cohort.values.copy()
     for names in comparable:
         if len(names) > 1:
             members = np.isin(studies, names)
-            values[:, members] = _aligned(cohort.take(samples=members), reference)
+            values[:, members] = _aligned(cohort.take(samples=members), reference, work)
     return values
 
 
-def _aligned(cohort: Cohort, reference: str | None) -> Floats:
-    from renalmap.analysis.cohort.mnn import align_studies, one_distribution  # loads Numba
-
+def _aligned(cohort: Cohort, reference: str | None, work: Work) -> Floats:
     studies = cohort.sample_studies
     # The distribution of a panel's few genes is biology, and that of ratios is no measure of a platform.
     if len(cohort.genes) <= LARGEST_PANEL or any(study.scale == "ratio" for study in cohort.studies.values()):
         values = cohort.values.copy()
     else:
         values = one_distribution(cohort.values, (studies == reference) | (reference not in cohort.studies))
-    align_studies(values, studies, reference)
+    align_studies(values, studies, reference, work)
     return values
 
 

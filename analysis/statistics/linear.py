@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from renalmap.analysis.arrays import Floats, Texts
+from renalmap.analysis.arrays import Floats, Texts, row_blocks
 
 RANK_TOLERANCE = 1e-10  # a singular value below this share of the largest marks a redundant column
 
@@ -17,6 +17,11 @@ def unit_length(vectors: Floats, axis: int) -> Floats:
 def unit_profiles(values: Floats) -> Floats:
     """Columns whose dot products are Pearson correlations."""
     return unit_length(values - values.mean(axis=0), axis=0)
+
+
+def row_variances(values: Floats) -> Floats:
+    """`var` alone would make a copy of the matrix."""
+    return np.concatenate([values[rows].var(axis=1) for rows in row_blocks(*values.shape)])
 
 
 def indicators(names: Texts) -> Floats:

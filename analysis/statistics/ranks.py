@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.arrays import Floats, Integers, Mask, fill_by_blocks
 from renalmap.analysis.work import threaded_map
 
 QUANTILES = 1001
@@ -67,10 +67,25 @@ class Ranked:
         return type(self)(self.ranks.take(positions, axis=1), self.quantiles[:, positions])
 
     def mean_scale(self, samples: Mask | Integers | slice = slice(None)) -> Floats:
-        """The value that each rank has in the average sample; `scale[ranked.ranks]` maps samples onto it."""
+        """The value that each rank has in the average sample."""
         places = np.linspace(0, 1, 2 * len(self.ranks) - 1)
         known = np.linspace(0, 1, len(self.quantiles))
         return np.interp(places, known, self.quantiles[:, samples].mean(axis=1)).astype(np.float32)
+
+    def on_scale(self, scale: Floats) -> Floats:
+        """`scale` has a value for each doubled rank."""
+        values = np.empty(self.ranks.shape, scale.dtype)
+
+        def look_up(rows: slice) -> None:
+            scale.take(self.ranks[rows], out=values[rows], mode="clip")
+
+        fill_by_blocks(look_up, *self.ranks.shape)
+        return values
+
+    def percentiles(self) -> Floats:
+        """As the function of that name, which is quicker for a few samples."""
+        doubled = 2 * len(self.ranks)
+        return self.on_scale((np.arange(1, doubled) / doubled).astype(np.float32))
 
 
 def rank_samples(values: Floats) -> Ranked:

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from renalmap.analysis.cohort import mnn
 from renalmap.analysis.cohort.combat import combat, linked_studies
 from renalmap.analysis.consensus.dbu import INVENTS, run_dbu
 from renalmap.analysis.consensus.settings import DbuSettings
@@ -22,6 +23,7 @@ from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.prepare import prepare
 from renalmap.analysis.settings import Selection
 from renalmap.analysis.work import Work
+from renalmap.library.cache import ResultCache
 from renalmap.library.store.cohorts import save_cohort
 from tests.embedding.simulated import grouped, inputs_of
 
@@ -214,3 +216,17 @@ def test_real_arrays_that_are_typed_as_papillary_stay_with_clear_cell(four_studi
     found = dbu(relabelled(Inputs(four_studies), np.where(typed, "pRCC", four_studies.labels)))
     assert set(four_studies.sample_names[typed]) <= set(found.discordant)
     assert len(found.discordant) <= 14
+
+
+def test_the_shifts_are_kept_for_the_next_process_and_other_labels_but_not_for_other_samples(
+    tmp_path, monkeypatch
+):
+    def aligned(inputs):
+        return prepare(inputs, Selection(), Work(memory=ResultCache(tmp_path))).cohort.values
+
+    inputs = studies_of((10, 10), (10, 10), effect=1)
+    first = aligned(inputs)
+    monkeypatch.setattr(mnn, "_shifts", lambda drawn: pytest.fail("searched"))
+    assert np.array_equal(aligned(relabelled(inputs, "")), first)
+    with pytest.raises(pytest.fail.Exception):
+        aligned(Inputs(replace(inputs.cohort, excluded=(inputs.cohort.sample_names[0],))))

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from renalmap.analysis.statistics.intervals import benjamini_hochberg
 from renalmap.analysis.statistics.linear import StudyModel, unit_profiles
-from renalmap.analysis.statistics.ranks import rank_samples, ranks_among
+from renalmap.analysis.statistics.ranks import percentiles, rank_samples, ranks_among
 
 TIED = np.random.default_rng(0).normal(size=(60, 130)).round(1)
 
@@ -18,6 +18,7 @@ def test_ranks_are_scipys_whether_a_gene_is_ranked_with_the_others_or_among_them
     np.testing.assert_array_equal(ranked.ranks, 2 * expected)
     np.testing.assert_allclose(ranked.quantiles, np.sort(TIED, axis=0), atol=1e-6)
     np.testing.assert_array_equal(ranks_among(TIED[:5], TIED), expected[:5])
+    np.testing.assert_array_equal(ranked.percentiles(), percentiles(TIED))
 
 
 def test_the_false_discovery_rate_is_scipys():
