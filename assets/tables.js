@@ -1,5 +1,7 @@
 // What the tables of components/cards.py do in the browser.
 (function (app) {
+  const P_THRESHOLDS = [0.05, 0.01]; // a value is never rounded up to one, or a filter would lose what passes
+  const numberFormats = [0, 1, 2, 3].map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
   const columnNamed = (grid, name) => grid.getColumns()?.find((column) => column.colDef.context?.name === name);
   const valueIn = (params, name) => params.data?.[columnNamed(params.api, name)?.colDef.field];
   const samplesIn = (params) => valueIn(params, "members")?.split("\n") ?? [valueIn(params, "sample")];
@@ -13,18 +15,37 @@
     if (context.selects) app.choose(samplesIn(params), params.event);
   }
 
+  function keyPressed(params) {
+    const { key, ctrlKey, metaKey, target } = params.event;
+    if (key === "Enter") rowClicked(params);
+    if (key === "c" && (ctrlKey || metaKey) && target.matches(".ag-cell") && getSelection().isCollapsed) app.copy(target.innerText, "cell");
+  }
+
+  function formatNumber(value, decimals) {
+    // New rows meet the old columns for a moment, so text can arrive here too.
+    if (typeof value !== "number") return "";
+    if (value !== 0 && Math.abs(value) < 0.001 && decimals === 3) return value.toExponential(1);
+    const rounded = numberFormats[decimals].format(value);
+    return decimals === 3 && P_THRESHOLDS.includes(Number(rounded)) && value < Number(rounded) ? String(value) : rounded;
+  }
+
+  // A number as a table shows it or as it is typed: 93.3%, 1,204, 1.2e-5, or 0,05.
+  function readNumber(text) {
+    const plain = text?.replace(/[%\s]|(?<=[1-9]\d*),(?=\d{3}\b)/g, "").replace(",", ".").replace("−", "-");
+    return plain && !isNaN(plain) ? Number(plain) : null;
+  }
+
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
-    formatNumber(value, decimals) {
-      // New rows meet the old columns for a moment, so text can arrive here too.
-      if (typeof value !== "number") return "";
-      if (value !== 0 && Math.abs(value) < 0.001 && decimals === 3) return value.toExponential(1);
-      return value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
-    },
+    formatNumber,
     formatPercent: (value) => (typeof value === "number" ? `${(100 * value).toFixed(1)}%` : ""),
+    readNumber,
     isHighlighted: (params) => (params.node.isMarked = isHighlighted(params)),
     rowClicked,
-    keyPressed: (params) => params.event.key === "Enter" && rowClicked(params),
+    keyPressed,
+    searchAgain: app.searchAgain,
+    countRows: app.countRows,
+    wholePage: () => document.querySelector("main"),
   };
 
   // A table that shows none of the selected rows scrolls to the first.
@@ -41,9 +62,21 @@
       if (chosen.length && !chosen.some(({ rowTop }) => rowTop >= top && rowTop < bottom)) api.ensureNodeVisible(chosen[0], "top");
     });
 
-  document.addEventListener("input", ({ target }) => {
-    if (target.closest(".table-search")) dash_ag_grid.getApi(target.name).setGridOption("quickFilterText", target.value);
-  });
+  // A table is one stop for Tab: it is entered at its first heading, and left from anywhere but a cell being edited.
+  document.addEventListener("focus", (event) => {
+    if (!event.target.matches?.(".ag-root-wrapper .ag-tab-guard")) return;
+    event.stopPropagation();
+    event.target.closest(".ag-root-wrapper").querySelector(".ag-header-cell").focus();
+  }, true);
+
+  document.addEventListener("keydown", (event) => {
+    const grid = event.key === "Tab" && !event.target.closest(".ag-cell-editor") && event.target.closest(".ag-root-wrapper");
+    if (!grid) return;
+    event.stopPropagation();
+    Object.assign(grid.parentElement, { tabIndex: -1 }).focus({ preventScroll: true });
+    grid.inert = true; // for as long as the browser looks for the next stop
+    setTimeout(() => (grid.inert = false));
+  }, true);
 
   document.addEventListener("click", ({ target }) => {
     const { exportTable: token, format, grid } = target.dataset;

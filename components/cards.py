@@ -16,6 +16,7 @@ SAMPLE_CELL, LABEL_CELL = 1, 2  # a row starts with its position
 _HIDDEN = {"display": "none"}
 _DRAFT = html.Span("Draft", className="draft")  # has no token, and so no export
 _ROW_PIXELS, _HEADER_PIXELS, _MOST_ROWS = 30, 38, 12
+_NUMBER_FILTER = {"allowedCharPattern": r"\d.,%eE+−\-", "numberParser": {"function": "readNumber(params)"}}
 
 
 class OnceFilled(Component):
@@ -71,7 +72,9 @@ class TableCard:
         ]
 
     def layout(self, *controls: Any) -> html.Section:
-        search = dcc.Input(type="search", placeholder="Search", className="table-search", name=self.id)
+        search = dcc.Input(
+            type="search", placeholder="Search, or paste a list", className="table-search", name=self.id
+        )
         grid = dag.AgGrid(
             id=self.id,
             style=_HIDDEN,
@@ -88,15 +91,20 @@ class TableCard:
                 "animateRows": False,
                 "suppressContentVisibilityAuto": True,
                 "enableCellTextSelection": True,
-                "includeHiddenColumnsInQuickFilter": True,
-                "cacheQuickFilter": True,
+                "popupParent": {"function": "wholePage()"},  # a short table would cut a filter off
                 "tooltipShowMode": "whenTruncated",
                 "tooltipShowDelay": 300,
                 "rowClassRules": {"highlighted": "isHighlighted(params)"},
             },
-            eventListeners={"cellClicked": ["rowClicked(params)"], "cellKeyDown": ["keyPressed(params)"]},
+            eventListeners={
+                "cellClicked": ["rowClicked(params)"],
+                "cellKeyDown": ["keyPressed(params)"],
+                "rowDataUpdated": ["searchAgain(params)"],
+                "modelUpdated": [f"countRows(params, '{self.id}')"] * self.searchable,
+            },
         )
-        tools = [search, *controls] if self.searchable else list(controls)
+        count = html.Small(id=f"{self.id}-count", className="row-count", role="status")
+        tools = [search, *controls, count] if self.searchable else list(controls)
         return _frame(self, html.Div(tools, className="card-controls"), grid)
 
     def fill(self, table: Table | str | None, token: str = "") -> list[Any]:
@@ -196,12 +204,14 @@ def _columns(table: Table) -> list[dict[str, Any]]:
         }
         if pd.api.types.is_numeric_dtype(table.data[name]) and table.data[name].dtype != bool:
             formatter = "formatPercent" if name in table.percent else "formatNumber"
+            shown = f"{formatter}(params.data[{position}], {_decimals(table.data[name])})"
             column |= {
                 "type": "numericColumn",
                 "minWidth": 76,
                 "filter": "agNumberColumnFilter",
-                "valueFormatter": {"function": f"{formatter}(params.value, {_decimals(table.data[name])})"},
-                "getQuickFilterText": {"function": "''"},
+                "valueFormatter": {"function": shown},
+                "filterValueGetter": {"function": f"readNumber({shown})"},
+                "filterParams": _NUMBER_FILTER,
             }
         else:
             longest = max([len(table.heading(name)) + 3, *table.data[name].head(500).astype(str).str.len()])
