@@ -92,6 +92,13 @@
   const shown = (plot) => (plot._fullData ?? []).filter((trace) => trace.visible === true);
   const hasSamples = (plot) => shown(plot).some(({ meta }) => meta?.samples || meta?.members || meta?.parts);
 
+  app.axesOf = (plot, trace) => [trace.xaxis, trace.yaxis].map((id) => plot._fullLayout[id.replace(/^./, "$&axis")]);
+
+  function placesOf(plot, trace) {
+    const [across, up] = app.axesOf(plot, trace);
+    return Array.from(trace.x, (x, at) => [pixels(across, x), pixels(up, trace.y[at])]);
+  }
+
   // Straight on the drawing: Plotly's own way redraws the whole figure, which takes a second for a page.
   function mark(plot) {
     plot.querySelector(".highlights")?.remove();
@@ -109,8 +116,7 @@
     const { xaxis, _size: area } = plot._fullLayout;
     const outlines = { ring: [], band: [], curve: [], column: [], frame: [] };
     for (const trace of shown(plot).filter(({ type }) => type === "scatter")) {
-      const [across, up] = [trace.xaxis, trace.yaxis].map((id) => plot._fullLayout[id.replace(/^./, "$&axis")]);
-      const places = () => Array.from(trace.x, (x, at) => [pixels(across, x), pixels(up, trace.y[at])]);
+      const places = () => placesOf(plot, trace);
       if (trace.meta?.samples && app.highlighted.size <= MOST_RINGED) {
         const radius = trace.marker.size / 2 + 2;
         const ring = ([x, y]) => `M${x - radius},${y}a${radius},${radius} 0 1 0 0,-0.01Z`;
@@ -164,23 +170,44 @@
     return [...wholes.filter((names) => names.length), ...points.sort(([a], [b]) => a - b).map(([, id]) => [id])];
   }
 
-  function step(plot, event) {
-    const move = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (!move || event.altKey) return;
-    event.preventDefault();
+  function step(plot, move, event) {
     const all = stops(plot);
     const from = all[plot.stop]?.every(isChosen) ? plot.stop : all.findIndex((names) => names.every(isChosen));
     plot.stop = from < 0 && move < 0 ? all.length - 1 : (from + move + all.length) % all.length;
     app.highlight([...(adds(event) ? app.highlighted : []), ...all[plot.stop]]);
   }
 
+  const dotTraces = (plot) => shown(plot).filter(({ type, meta }) => type === "scatter" && meta?.samples);
+
+  // The keyboard's lasso. It takes in the point nearest to those selected, and so fills a cluster before it leaves it.
+  function grow(plot, count) {
+    const names = [...app.highlighted];
+    if (count < 0) return app.highlight(names.slice(0, Math.max(1, names.length + count)));
+    const dots = dotTraces(plot).flatMap((trace) => placesOf(plot, trace).map(([x, y], at) => ({ id: trace.ids[at], x, y })));
+    for (const taken = new Set(names); count > 0; count--) {
+      const inside = dots.filter(({ id }) => taken.has(id));
+      const gap = ({ x, y }) => Math.min(...inside.map((dot) => (dot.x - x) ** 2 + (dot.y - y) ** 2));
+      const [nearest] = dots.filter(({ id }) => !taken.has(id)).map((dot) => [gap(dot), dot.id]).sort(([a], [b]) => a - b);
+      if (nearest) names.push(nearest[1]);
+      taken.add(names.at(-1));
+    }
+    app.highlight(names);
+  }
+
+  app.selectingKeys = (plot) => hasSamples(plot) && `← → select, and Shift adds.${dotTraces(plot).length ? " ↑ ↓ grow and shrink the selection." : ""}`;
+
+  // Whether the key was one of those.
+  app.selectByKey = (plot, event) => {
+    const move = hasSamples(plot) && { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    const growth = dotTraces(plot).length && { ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10 }[event.key];
+    if (move) step(plot, move, event);
+    if (growth) grow(plot, growth);
+    if (move || growth) plot.scrollIntoView({ block: "nearest" }); // from behind the panel
+    return move || growth;
+  };
+
   app.joinHighlight = (plot) => {
-    const refresh = () => {
-      mark(plot);
-      if (!hasSamples(plot)) return plot.removeAttribute("tabindex");
-      Object.assign(plot, { tabIndex: 0, role: "application", ariaLabel: "Figure. The left and right arrows select samples, and Shift adds them." });
-    };
-    plot.on("plotly_afterplot", refresh);
+    plot.on("plotly_afterplot", () => mark(plot));
     plot.on("plotly_deselect", () => app.highlight([]));
     plot.on("plotly_click", ({ points: [point], event }) => {
       plot.focus({ preventScroll: true, focusVisible: false });
@@ -193,8 +220,7 @@
       await Plotly.update(plot, { selectedpoints: null }, { selections: [] });
       app.highlight(names);
     });
-    plot.addEventListener("keydown", (event) => step(plot, event));
-    refresh();
+    mark(plot);
   };
 
   // The search by name: a whole name, or any number of parts of names.
@@ -245,6 +271,7 @@
       className: "form-control",
       placeholder: "Find samples  ( / )",
       title: "Type a name, or parts of several, and press Enter",
+      ariaLabel: "Find samples",
       autocomplete: "off",
     });
     box.setAttribute("list", "sample-names");

@@ -11,7 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from dash.testing.browser import Browser
-from selenium.webdriver import ActionChains, Chrome, ChromeOptions, ChromeService
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Chrome, ChromeOptions, ChromeService, Keys
 
 PATIENCE = 120
 BUSY = ".status.running, .status.refining, [data-dash-is-loading=true], .drop-zone.sending"
@@ -25,7 +26,11 @@ def require(program):
 
 
 def is_whole(download):
-    return not download.name.startswith(".") and download.suffix != ".crdownload" and download.stat().st_size
+    return (
+        not download.name.startswith(".")
+        and download.suffix not in (".crdownload", ".part")
+        and download.stat().st_size
+    )
 
 
 class Server:
@@ -77,6 +82,18 @@ class Chromium(Browser):
         return Chrome(options, ChromeService(driver))
 
 
+class Firefox(Chromium):
+    def get_webdriver(self):
+        options = webdriver.FirefoxOptions()
+        options.binary_location = shutil.which("firefox") or require("firefox-esr")
+        for flag in ("--headless", "--width=1280", "--height=860"):
+            options.add_argument(flag)
+        options.set_preference("browser.download.folderList", 2)
+        options.set_preference("browser.download.dir", str(self.downloads))
+        options.set_preference("browser.download.alwaysOpenPanel", False)
+        return webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver")))
+
+
 class Dashboard:
     def __init__(self, duo, server):
         self.duo, self.server, self.driver = duo, server, duo.driver
@@ -117,6 +134,21 @@ class Dashboard:
         self.until(lambda: self.find(selector).is_displayed())
         self.find(selector).click()
 
+    def press(self, *keys, holding=None):
+        """Real keys, sent to whatever has the focus."""
+        actions = ActionChains(self.driver)
+        if holding:
+            actions.key_down(holding).send_keys(*keys).key_up(holding).perform()
+        else:
+            actions.send_keys(*keys).perform()
+
+    def tab_to(self, selector):
+        for _ in range(150):
+            if self.has(f":is({selector}):focus"):
+                return
+            self.press(Keys.TAB)
+        pytest.fail(f"Tab does not reach {selector}")
+
     def choose(self, setting, label):
         self.click(f"[data-setting={setting}] .dash-dropdown")
         script = """return [...document.querySelectorAll(".dash-dropdown-content .dash-options-list-option")]
@@ -143,7 +175,7 @@ class Dashboard:
 
     def traces(self, figure):
         """The name and points of each trace that a figure shows, less its legend's keys."""
-        script = """return document.querySelector(`#${arguments[0]} .js-plotly-plot`)._fullData
+        script = """return (document.querySelector(`#${arguments[0]} .js-plotly-plot`)?._fullData ?? [])
             .filter(t => t.x?.[0] !== null)
             .map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []]}))"""
         return self.driver.execute_script(script, figure)
