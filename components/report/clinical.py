@@ -5,17 +5,20 @@ from importlib.metadata import version
 
 from renalmap.analysis.clinical.survival import SurvivalResult
 from renalmap.analysis.clinical.table import TableResult, VariableResult
+from renalmap.analysis.errors import UserError
 from renalmap.analysis.pathways.settings import GeneSetSettings
 from renalmap.analysis.scores.table import ScoresResult
 from renalmap.analysis.wording import count
 from renalmap.components.clinical.survival import cox_method, logrank_text
-from renalmap.components.outputs import Outputs, Table
+from renalmap.components.outputs import Chart, Outputs, Table
 from renalmap.components.pathways.tables import collection
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
 
 
 def variables(table: Outputs[TableResult], one: Outputs[VariableResult]) -> Finding:
-    described = table.listing("table_1")
+    if not set(table.result.associations["variable"]) - {"study"}:
+        raise UserError("The sample sheet has no clinical variable to compare.")
+    described, chart = table.listing("table_1"), one.figure("variable")
     if isinstance(described, Table):  # beside many groups, the tests would run off the page
         hidden = described.data.columns.intersection(["name", "p", "p_adj", "test"])
         described = replace(described, hidden=tuple(hidden))
@@ -24,7 +27,7 @@ def variables(table: Outputs[TableResult], one: Outputs[VariableResult]) -> Find
         [
             Excerpt("table_1", described),
             Excerpt("associations", table.listing("associations")),
-            Figure("variable", "A clinical variable", [[one.figure("variable")]]),
+            Figure("variable", chart.title if isinstance(chart, Chart) else "", [[chart]]),
         ],
         table.caveats,
         method="Each patient was counted once, and normal tissue was left out. Numbers and ordered grades were "
@@ -55,11 +58,15 @@ def survival(shown: Outputs[SurvivalResult | None]) -> Finding:
     )
 
 
-def scores(shown: Outputs[ScoresResult], sets: GeneSetSettings) -> Finding:
+def scores(shown: Outputs[ScoresResult], sets: str) -> Finding:
+    (sample_count, set_count), name = (
+        shown.result.scores.shape,
+        collection(GeneSetSettings.of(gene_sets=sets)),
+    )
     return Finding(
-        shown.lines[0],
-        [Figure("scores", "Gene set scores", [[shown.figure("scores")]])],
+        f"Each of {count(sample_count, 'sample')} is scored for {count(set_count, f'{name} set')} by ssGSEA.",
+        [Figure("scores", f"{name} scores", [[shown.figure("scores")]])],
         shown.caveats,
-        method=f"Each sample was scored alone for each {collection(sets)} set by ssGSEA.",
+        method=f"Each sample was scored alone for each {name} set by ssGSEA.",
         is_main=False,
     )

@@ -83,7 +83,7 @@ def _how(settings: Selection) -> str:
 def maps(shown: Sequence[Outputs[tuple[MapResult, object]]]) -> Finding:
     result = shown[0].result[0]
     return Finding(
-        f"{map_caption(result)}.",
+        f"The map is a {map_caption(result)}.",
         [Figure("map", "The samples on one map", [[each.figure("map") for each in shown]])],
         result.caveats,
         method=f"The samples were mapped by UMAP on {umap_method(result.settings)}. {_engine(result.settings.engine)}",

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from renalmap.analysis.wording import listing
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.print_options import DOUBLE_COLUMN
 from renalmap.components.printing import MM_PER_PIXEL
@@ -28,6 +29,7 @@ from renalmap.components.templating import TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 
 CSS_PIXELS_PER_MM = 96 / 25.4
+PAGE_MM = 241  # Letter's height less the margins, and a little for lines that wrap otherwise in print
 MOST_LETTERS_UNBROKEN = 32
 # A lasso has nothing to select in a report.
 _CONFIG = GRAPH_CONFIG | {"modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
@@ -72,6 +74,16 @@ class NumberedChapter:
     exhibits: list[NumberedFigure | NumberedTable] = field(default_factory=list)
     folded: list[NumberedFigure | NumberedTable] = field(default_factory=list)
     absences: list[str] = field(default_factory=list)  # why a panel or table is missing
+
+    @property
+    def cited(self) -> str:
+        """'Figures 3 and 4, and Table 2'. In print, these may stand a page further on."""
+        phrases = []
+        for name, kind in (("Figure", NumberedFigure), ("Table", NumberedTable)):
+            if numbers := [each.number for each in (*self.exhibits, *self.folded) if isinstance(each, kind)]:
+                span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 2 else listing(numbers)
+                phrases.append(f"{name}{'s' * (len(numbers) > 1)}\N{NO-BREAK SPACE}{span}")
+        return (", and " if " and " in "".join(phrases) else " and ").join(phrases)
 
 
 @dataclass(frozen=True)
@@ -145,6 +157,7 @@ def report_html(report: Numbered) -> bytes:
         today=date.today(),
         columns_of=_columns,
         text_pixels=round(DOUBLE_COLUMN / MM_PER_PIXEL),
+        page_pixels=round(PAGE_MM / MM_PER_PIXEL),
         print_zoom=round(MM_PER_PIXEL * CSS_PIXELS_PER_MM, 3),
         plotly=Markup(get_plotlyjs()),
         # Plotly's encoder escapes what could end a script element.

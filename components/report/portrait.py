@@ -4,6 +4,7 @@ import pandas as pd
 
 from renalmap.analysis.clinical.table import SIGNIFICANT
 from renalmap.analysis.consensus.cuts import CutsResult
+from renalmap.analysis.consensus.naming import AMBIGUOUS
 from renalmap.analysis.wording import count
 from renalmap.components.outputs import Outputs, Table
 from renalmap.components.portrait.markers import DESCRIPTIVE, RULE_OF_MARKERS
@@ -29,11 +30,9 @@ def cuts(shown: Outputs[CutsResult]) -> Finding:
 
 def portraits(shown: Outputs[object]) -> Finding:
     groups, variables, pathways = (shown.tables[name] for name in ("groups", "associations", "pathways"))
-    marked = groups[groups["against"] != ""]
+    found = groups[groups["group"] != AMBIGUOUS]
     following = groups[groups["follows"] != ""]
-    summary = [
-        f"Of {count(len(groups), 'group')}, {len(marked)} {'has' if len(marked) == 1 else 'have'} markers."
-    ]
+    summary = [f"Markers set apart {(found['against'] != '').sum()} of {count(len(found), 'group')}."]
     summary += [f"{row.name} follows {row.follows}." for row in following.itertuples()]
     names = dict(zip(groups["group"], groups["name"], strict=True))
 

@@ -19,7 +19,7 @@ from renalmap.components.markers.contrast import MAX_P_ADJ, contrast_method, thr
 from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
 from renalmap.components.signature.panels import GENE_PANELS
-from renalmap.components.signature.validation import accuracy_figure, accuracy_sentence
+from renalmap.components.signature.validation import accuracy_sentence
 
 STRONGEST_MARKERS, PANEL_PIXELS, CURVE_PIXELS = 10, 300, 190
 RULE = (
@@ -44,7 +44,7 @@ def markers(shown: Outputs[MarkersResult], gene: Outputs[GeneResult], cohort: Co
     closer = _low(gene.figure("gene"), gene.figure("roc"))
     return Finding(
         f"{(table['p_adj'] < MAX_P_ADJ).sum():,} of {count(len(table), 'gene')} differ between "
-        f"{listing(result.groups)} at {threshold(result)}. The largest t belong to {listing(table.index[:4])}.",
+        f"{listing(result.groups)} at {threshold(result)}. The strongest are {listing(table.index[:4])}.",
         [
             Figure(
                 "markers",
@@ -58,8 +58,7 @@ def markers(shown: Outputs[MarkersResult], gene: Outputs[GeneResult], cohort: Co
         f"(n = {result.sizes[1]:,}) as in limma, by a {contrast_method(result.settings, cohort)}"
         f"{', counting each specimen once' * (result.settings.repeats == 'once')}. P-values were adjusted by "
         "Benjamini and Hochberg's method. Each gene's cut maximised sensitivity plus specificity, and the interval "
-        "of its area under the ROC curve (AUC) was by DeLong's method.",
-        key_figures=shown.headline,
+        "of its area under the ROC curve (AUC) was by DeLong's method or, at an AUC of 1, Newcombe's method.",
     )
 
 
@@ -98,8 +97,8 @@ def funnel(
             "chosen in the other half, beside that of labels shuffled within studies."
         )
     return Finding(
-        f"{accuracy_sentence(accuracy.headline, accuracy.name)} The funnel chooses "
-        f"{count(len(result.table), 'gene')} for {result.groups[0]} against {result.groups[1]}.",
+        f"The funnel chooses {count(len(result.table), 'gene')} for {result.groups[0]} against {result.groups[1]}. "
+        f"{accuracy_sentence(accuracy.headline, accuracy.name)}",
         [
             Figure(
                 "signature",
@@ -141,7 +140,6 @@ def trial(
         found,
         summary=accuracy_sentence(accuracy, name),
         text=[found.summary] * bool(found.summary),
-        key_figures=[accuracy_figure(accuracy, name)],
         method="\n".join([applied, RULE, INTERVALS, found.method]),
         is_main=not accuracy.unmeasured,
     )

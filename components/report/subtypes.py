@@ -1,5 +1,7 @@
 """What the report says about the subtype tree."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from renalmap.analysis.cohort.labels import in_class_order
@@ -21,6 +23,7 @@ from renalmap.components.subtypes.summary import (
 )
 
 MOST_DENDROGRAMS, MOST_NODES_DRAWN, MOST_MISTAKES = 6, 6, 25
+NARROWING_PIXELS = 140  # leaves a printed page room for a heatmap of 50 genes
 
 
 def studies(shown: Outputs[SubtypesResult]) -> Finding:
@@ -55,7 +58,7 @@ def tree(shown: Outputs[SubtypesResult]) -> Finding:
         )
         # Why a step was skipped is among the caveats.
         rows: list[list[Chart | str | None]] = [
-            [chart for chart in narrowing if isinstance(chart, Chart)],
+            [replace(chart, height=NARROWING_PIXELS) for chart in narrowing if isinstance(chart, Chart)],
             [heatmap],
         ]
         exhibits.append(Figure(f"node-{number}", f"Node {number}: {nodes[number - 1].split.name}", rows))

@@ -3,8 +3,7 @@ const { config, figures } = JSON.parse(document.getElementById("drawings").textC
 const waiting = [...document.querySelectorAll(".plot")];
 // Measured while everything is unfolded.
 const sizes = new Map(waiting.map((plot) => [plot, { width: plot.clientWidth, height: plot.clientHeight }]));
-const unfold = (open) => document.querySelectorAll("details").forEach((details) => (details.open = open));
-unfold(false);
+document.querySelectorAll("details").forEach((details) => (details.open = false));
 const distance = (plot) => Math.abs(plot.getBoundingClientRect().top);
 
 function drawNext() {
@@ -12,11 +11,6 @@ function drawNext() {
   const { data, layout } = figures[plot.id];
   return Plotly.newPlot(plot, data, { ...layout, ...sizes.get(plot) }, config);
 }
-
-addEventListener("beforeprint", () => {
-  unfold(true);
-  while (waiting.length) drawNext();
-});
 
 (async () => {
   while (waiting.length) {

@@ -38,7 +38,6 @@ from renalmap.library.analyses.pathways import ENRICHMENT, GENE_LIST
 from renalmap.library.analyses.report.comparison import compare
 from renalmap.library.analyses.report.steps import Analyses
 from renalmap.library.analyses.sample import REVIEW
-from renalmap.library.analyses.scores import SCORES
 from renalmap.library.analyses.signature import ACCURACY, BATCHES, CLUSTERS, FUNNEL
 from renalmap.library.command_line import command_line
 from renalmap.library.options import ReportOptions
@@ -243,11 +242,7 @@ def _clinical_steps(run: Analyses) -> list[Entry]:
             lambda: clinical.variables(run.step(TABLE, options), run.step(VARIABLE, options)),
         ),
         Entry("Survival", "", lambda: clinical.survival(run.step(SURVIVAL, options)), check_survival),
-        Entry(
-            "Scores",
-            "",
-            lambda: clinical.scores(run.step(SCORES, run.options.scores), run.options.pathways.listed.sets),
-        ),
+        Entry("Scores", "", lambda: clinical.scores(*run.scores())),
     ]
 
 

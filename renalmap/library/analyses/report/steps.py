@@ -15,6 +15,7 @@ from renalmap.analysis.markers.table import remembered_contrast
 from renalmap.analysis.pathways.enrichment import EnrichmentResult, SideBySideResult
 from renalmap.analysis.pathways.gene_sets import KEGG
 from renalmap.analysis.reproduction.papers import PAPERS
+from renalmap.analysis.scores.table import ScoresResult
 from renalmap.analysis.selection.quality import QualityResult
 from renalmap.analysis.selection.subset import chosen_samples, included
 from renalmap.analysis.settings import LARGE_COHORT, Settings
@@ -25,7 +26,7 @@ from renalmap.analysis.subtypes.result import SubtypesResult
 from renalmap.analysis.work import Work
 from renalmap.components.maps import best_cell
 from renalmap.components.outputs import Outputs
-from renalmap.library.analyses import check, dbu, grid, pathways, portrait, signature, subtypes, umap
+from renalmap.library.analyses import check, dbu, grid, pathways, portrait, scores, signature, subtypes, umap
 from renalmap.library.gathering import as_cohort
 from renalmap.library.options import DbuOptions, PathwaysOptions, ReportOptions
 from renalmap.library.steps import Step, with_dbu_groups
@@ -80,6 +81,8 @@ class Analyses:
     def maps(self) -> list[Outputs[umap.ColouredMap]]:
         """As the Map page colours it, and by study. The paper's figure is of all genes."""
         options = self._for_maps(self.options.map, **({"gene_count": "all"} if self.options.paper else {}))
+        if options.gene_sets == "reactome":  # the report's default, which no map needs to be told of
+            options = options.changed(gene_sets="")
         by_study = options.changed(colour_by="study", colour_gene="")
         also = [by_study] if len(self.selected.studies) > 1 and by_study != options else []
         return [self.step(umap.MAP, each) for each in (options, *also)]
@@ -113,10 +116,20 @@ class Analyses:
         external = () if cohort is self.cohort else (cohort,)
         inputs = replace(self.inputs, external=external)
         options = self.options.signature.changed(validate=tuple(each.name for each in external))
-        if on_cogs:
-            inputs = replace(inputs, signature=cogs())
-            options = options.changed(genes="cogs", validation_genes="gene-set", groups=(), by=CLASS)
-        return step(inputs, options, self.work)
+        if not on_cogs:
+            return step(inputs, options, self.work)
+        inputs, options = replace(inputs, signature=cogs()), options.changed(groups=(), by=CLASS)
+        result = step.result(inputs, options.changed(genes="cogs", validation_genes="gene-set"), self.work)
+        # A caption lists changed settings, and these two are the report's own doing.
+        return step.shown(result, inputs, options.changed(genes="all", validation_genes="auto"), self.work)
+
+    def scores(self) -> tuple[Outputs[ScoresResult], str]:
+        """With the sets' name. Reactome is the pathways' default, but that of the scores is Hallmark."""
+        inputs, options = self.inputs, self.options.scores
+        if options.scores.gene_sets == "reactome":
+            options = options.changed(gene_sets="hallmark")
+            inputs = replace(inputs, gene_sets=load_gene_sets("hallmark"))
+        return scores.SCORES(inputs, options, self.work), options.scores.gene_sets
 
     def sizes(self) -> Outputs[object]:
         self.check_size()
