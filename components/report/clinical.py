@@ -18,12 +18,15 @@ from renalmap.components.report.document import Excerpt, Figure, Finding, in_pai
 def variables(table: Outputs[TableResult], one: Outputs[VariableResult]) -> Finding:
     if not set(table.result.associations["variable"]) - {"study"}:
         raise UserError("The sample sheet has no clinical variable to compare.")
+    patients, *tested = table.headline
     described, chart = table.listing("table_1"), one.figure("variable")
     if isinstance(described, Table):  # beside many groups, the tests would run off the page
         hidden = described.data.columns.intersection(["name", "p", "p_adj", "test"])
         described = replace(described, hidden=tuple(hidden))
     return Finding(
-        "; ".join(map(" ".join, table.headline)) + ".",
+        " ".join(
+            [f"There are {' '.join(patients)}.", *(f"They differ in {' '.join(each)}." for each in tested)]
+        ),
         [
             Excerpt("table_1", described),
             Excerpt("associations", table.listing("associations")),
@@ -43,10 +46,10 @@ def survival(shown: Outputs[SurvivalResult | None]) -> Finding:
     data = result.follow_up
     compared = f" and compared by the {logrank_text(result.logrank)[1]}" if result.logrank else ""
     model = "" if isinstance(result.cox, str) else f" Hazard ratios came from a {cox_method(result.cox)}"
-    test = "; {}, by the {}".format(*logrank_text(result.logrank)) if result.logrank else ""
+    test = "the {1} gives {0}, on".format(*logrank_text(result.logrank)) if result.logrank else "there are"
     return Finding(
-        f"By {result.patients.grouping}: "
-        f"{count(data['event'].sum(), 'event')} ({result.endpoint.event}) in {count(len(data), 'patient')}{test}.",
+        f"By {result.patients.grouping}, {test} {count(data['event'].sum(), 'event')} ({result.endpoint.event}) in "
+        f"{count(len(data), 'patient')}.",
         [
             Figure("survival", "Survival", in_pairs([shown.figure("survival"), shown.figure("forest")])),
             Excerpt("survival", shown.listing("groups")),

@@ -27,5 +27,5 @@ def suspects(shown: Outputs[SuspectsResult], reviews: Sequence[Outputs[Review]])
         shown.caveats,
         method=suspects_method(result),
         is_main=found,
-        folded=[Figure("suspects", "The plainest suspects against their labels", genes)] if genes else [],
+        folded=[Figure("suspects", "Suspects against their labels", [row]) for row in genes],
     )

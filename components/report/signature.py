@@ -19,7 +19,7 @@ from renalmap.components.markers.contrast import MAX_P_ADJ, contrast_method, thr
 from renalmap.components.outputs import Chart, Outputs
 from renalmap.components.report.document import Excerpt, Figure, Finding, in_pairs
 from renalmap.components.signature.panels import GENE_PANELS
-from renalmap.components.signature.validation import accuracy_sentence
+from renalmap.components.signature.validation import accuracy_figure, accuracy_sentence
 
 STRONGEST_MARKERS, PANEL_PIXELS, CURVE_PIXELS = 10, 300, 190
 RULE = (
@@ -71,6 +71,8 @@ def funnel(
     settings = result.settings
     charts = _low(shown.figure("funnel"), shown.figure("accuracy"))
     by_dbu = None if isinstance(sized, UserError) else sized.figure("dbu_by_size")
+    # Another cohort's result has a chapter of its own, unless there is none to give.
+    stated = accuracy.headline if accuracy.headline.unmeasured else accuracy.home
     about_cogs = set(result.groups) == set(PAPER_GROUPS)
     by_hand = {"included": settings.pin, "excluded": settings.drop}
     thresholds = (
@@ -98,7 +100,7 @@ def funnel(
         )
     return Finding(
         f"The funnel chooses {count(len(result.table), 'gene')} for {result.groups[0]} against {result.groups[1]}. "
-        f"{accuracy_sentence(accuracy.headline, accuracy.name)}",
+        f"{accuracy_sentence(stated, accuracy.name)}",
         [
             Figure(
                 "signature",
@@ -111,7 +113,7 @@ def funnel(
         ],
         [*filter(None, [result.why_empty]), *result.caveats],
         method="\n".join(statements),
-        key_figures=[*quoted.headline, *shown.headline],
+        key_figures=[accuracy_figure(stated, accuracy.name), *shown.headline],
     )
 
 

@@ -37,8 +37,8 @@ def studies(shown: Outputs[SubtypesResult]) -> Finding:
     dendrograms = [shown.figure(f"dendrogram-{number}") for number in largest]
     cut = [f"Only the {len(largest)} largest studies are drawn."] * (len(largest) < len(result.clusterings))
     return Finding(
-        f"The {len(result.samples):,} labelled samples are scaled together without correction, and each study is "
-        "clustered by itself.",
+        f"The {len(result.samples):,} labelled samples are scaled and clustered without correction"
+        f"{', the clustering within each study' * (len(sizes) > 1)}.",
         [
             Figure("scaling", "Multidimensional scaling", [scalings]),
             Figure("dendrograms", "Hierarchical clustering within studies", in_pairs(dendrograms)),

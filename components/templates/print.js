@@ -2,7 +2,7 @@
 // Here later text and tables move up to fill it, as in a journal. Pages are cut for Letter, which A4 holds too.
 const PAGE = parseFloat(getComputedStyle(document.body).getPropertyValue("--page-height"));
 const [SMALL_GAP, LARGE_GAP] = [0.22 * PAGE, 0.3 * PAGE];
-const FEWEST_ROWS = 4; // of a table, on each side of a break
+const FEWEST_ROWS = 6; // of a table, on each side of a break
 const MOST_SPACING = 30; // pixels that a short page adds between its blocks
 
 const kindOf = (block) => ["figure", "table"].find((kind) => block.classList.contains(kind)) ?? "text";

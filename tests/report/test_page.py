@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from renalmap.library.store.cohorts import save_cohort
+from tests.report.printing import assert_prints_on_full_pages
 from tests.report.reading import text_of
 from tests.synthetic import three_classes
 
@@ -41,6 +42,7 @@ def test_a_viewer_writes_a_report_that_opens_offline_with_names_as_typed(mirror,
     assert "Simulated data" in dashboard.text("header")
     assert "(published" not in dashboard.text("table")
     assert not dashboard.has("[data-title*=loud]")
+    assert_prints_on_full_pages(dashboard.driver)
 
 
 def test_one_click_compares_a_paper(mirror, dashboard):

@@ -96,7 +96,9 @@ def outline(run: Analyses) -> dict[str, list[Entry]]:
 def _suspects(run: Analyses) -> Finding:
     shown = run.step(SUSPECTS, run.options.check)
     plainest = shown.result.table["sample"].head(review.MOST_REVIEWED)
-    return review.suspects(shown, [run.step(REVIEW, REVIEW.model.of(names=[name])) for name in plainest])
+    asked = (REVIEW.model.of(names=[name]) for name in plainest)
+    reviews = [REVIEW.show(REVIEW.result(run.inputs, each, run.work), run.inputs, each) for each in asked]
+    return review.suspects(shown, reviews)
 
 
 def _unsupervised_steps(run: Analyses) -> list[Entry]:

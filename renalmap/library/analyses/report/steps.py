@@ -116,12 +116,13 @@ class Analyses:
         external = () if cohort is self.cohort else (cohort,)
         inputs = replace(self.inputs, external=external)
         options = self.options.signature.changed(validate=tuple(each.name for each in external))
-        if not on_cogs:
-            return step(inputs, options, self.work)
-        inputs, options = replace(inputs, signature=cogs()), options.changed(groups=(), by=CLASS)
-        result = step.result(inputs, options.changed(genes="cogs", validation_genes="gene-set"), self.work)
-        # A caption lists changed settings, and these two are the report's own doing.
-        return step.shown(result, inputs, options.changed(genes="all", validation_genes="auto"), self.work)
+        # A caption lists changed settings, but need not list those that its figure's title gives.
+        captioned = options.changed(validate=())
+        if on_cogs:
+            inputs = replace(inputs, signature=cogs())
+            options = options.changed(genes="cogs", validation_genes="gene-set", groups=(), by=CLASS)
+            captioned = captioned.changed(genes="all", validation_genes="auto", groups=(), by=CLASS)
+        return step.shown(step.result(inputs, options, self.work), inputs, captioned, self.work)
 
     def scores(self) -> tuple[Outputs[ScoresResult], str]:
         """With the sets' name. Reactome is the pathways' default, but that of the scores is Hallmark."""
@@ -160,7 +161,8 @@ class Analyses:
         inputs = replace(self.inputs, external=tuple(self.others))
         options = self.options.subtypes.changed(validate=tuple(cohort.name for cohort in self.others))
         result = subtypes.TREE.result(inputs, options, self.work)
-        return subtypes.TREE.shown(result, inputs, subtypes.within_tree(result, options), self.work)
+        captioned = subtypes.within_tree(result, options).changed(validate=())
+        return subtypes.TREE.shown(result, inputs, captioned, self.work)
 
     @property
     def _consensus(self) -> DbuOptions:
