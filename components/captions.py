@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from renalmap.analysis.embedding.settings import UmapSettings
-from renalmap.analysis.settings import Selection
+from renalmap.analysis.settings import Selection, Settings
 from renalmap.analysis.wording import listing
-from renalmap.components.outputs import SETTINGS, Chart
+from renalmap.components.outputs import SETTINGS, Chart, Outputs, Result
 from renalmap.components.theme import shortened
 
 METRIC_NAMES = {"manhattan": "Manhattan", "euclidean": "Euclidean", "cosine": "Cosine"}
@@ -33,6 +34,7 @@ _NAMES = (
     "colour_by",
     "colour_gene",
     "gene_sets",
+    "validate",
 )
 _OWN_WORDS = dict.fromkeys(_NAMES, "{}") | {
     "n_neighbors": "n_neighbors {}",
@@ -40,7 +42,7 @@ _OWN_WORDS = dict.fromkeys(_NAMES, "{}") | {
     "metric": "{} distance",
     "gene_count": "{} (random|most variable) genes",
     "gene_choice": "most {}",
-    "genes": "genes of {}",
+    "genes": "(genes of|on) {}",
     "seed": "seed {}",
     "iterations": "{} iterations",
     "eps": "eps {}",
@@ -60,6 +62,26 @@ class Change(NamedTuple):
     name: str
     title: str
     value: Any
+
+
+def changes_from(usual: Settings, used: Settings) -> list[Change]:
+    """`usual` has the defaults, or the preset's values. The preset itself is a change."""
+    plain, fields = usual.flat() | {"preset": "default"}, used.options()
+    return [
+        Change(name, str(fields[name].title), value)
+        for name, value in used.flat().items()
+        if value != plain.get(name)
+    ]
+
+
+def captioned(shown: Outputs[Result], changes: Sequence[Change]) -> Outputs[Result]:
+    """Every figure states these, with the values that were really used."""
+    used = [each._replace(value=shown.resolved.get(each.name, each.value)) for each in changes]
+
+    def draw(key: str) -> Chart | str | None:
+        return with_changes(chart, used) if isinstance(chart := shown.figure(key), Chart) else chart
+
+    return replace(shown, figures={key: partial(draw, key) for key in shown.figures})
 
 
 def with_changes(chart: Chart, changes: Sequence[Change]) -> Chart:

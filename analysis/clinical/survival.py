@@ -19,6 +19,7 @@ from renalmap.analysis.clinical.groups import Patients, each_name, find_patients
 from renalmap.analysis.clinical.settings import CLASS, SurvivalSettings
 from renalmap.analysis.clinical.table import SIGNIFICANT
 from renalmap.analysis.clinical.variables import Variable
+from renalmap.analysis.consensus.naming import given_names
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.inputs import Inputs
 from renalmap.analysis.selection.subset import match_names
@@ -159,11 +160,8 @@ def _hazard_ratios(
     asked = {each.name: each for each in found}
     if outcome := [name for name in (endpoint.event, *endpoint.time) if name in (first.name, *asked)]:
         raise UserError(f"{outcome[0]} is the outcome itself, so it cannot explain survival. Choose another.")
-    baseline = (
-        match_names([settings.baseline], first.levels, "group")[0]
-        if settings.baseline and first.levels
-        else ""
-    )
+    named = given_names(inputs.dbu_groups, inputs.cohort).get(settings.baseline.upper(), settings.baseline)
+    baseline = match_names([named], first.levels, "group")[0] if named and first.levels else ""
     asked.pop(first.name, None)
     variables = [each.among(data.index) for each in (first, *asked.values())]
     missing = pd.concat({each.name: each.values.isna() for each in variables}, axis=1)

@@ -172,7 +172,7 @@ def measured_sets(genes: pd.Index, sets: GeneSets, settings: GeneSetSettings) ->
         sized = (f"{name} ({len(measured[name]):,})" for name in skipped)
         caveats.append(
             f"Not tested, for having under {smallest} or over {largest} measured genes: "
-            f"{listing(sized, MOST_NAMED)}. Change the limits on set size to include them."
+            f"{listing(sized, MOST_NAMED)}."
         )
     return MeasuredSets(names, [np.array(sorted(measured[name])) for name in names], tuple(caveats))
 

@@ -5,8 +5,6 @@ An analysis's `outputs` joins its steps. A page shows each as soon as it is read
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from renalmap.analysis.clinical.groups import means_dbu
@@ -16,15 +14,14 @@ from renalmap.analysis.markers.groups import names_dbu_group
 from renalmap.analysis.portrait.subject import needs_dbu
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.work import Work
-from renalmap.components.captions import Change, with_changes
+from renalmap.components.captions import Change, captioned, changes_from
 from renalmap.components.colouring import dbu_colours
-from renalmap.components.outputs import Chart, Outputs
+from renalmap.components.outputs import Outputs
 from renalmap.library.gathering import variable_names
 from renalmap.library.options import DbuOptions
 
 Options = TypeVar("Options", bound=Settings)
 Result = TypeVar("Result")
-Shown = TypeVar("Shown")
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,7 @@ class Step(Generic[Options, Result]):
     reads: Callable[[Options], Settings]  # the part that `run` takes, so other options cost no cached result
     show: Callable[[Result, Inputs, Options], Outputs[Result]]
     on_disk: bool = True  # not where the result is quickly made from cached ones
+    stated: tuple[str, ...] = ()  # settings that its captions put in their own words, wherever they matter
 
     def __call__(self, inputs: Inputs, options: Options, work: Work) -> Outputs[Result]:
         return self.shown(self.result(inputs, options, work), inputs, options, work)
@@ -44,32 +42,15 @@ class Step(Generic[Options, Result]):
         if inputs.dbu_groups:
             colours = dbu_colours(inputs.dbu_groups, inputs.cohort) | inputs.cohort.colours
             inputs = replace(inputs, cohort=inputs.cohort.marked(colours=colours))
-        return self.captioned(self.show(result, inputs, options), inputs, options)
+        return captioned(self.show(result, inputs, options), self.changes(inputs, options))
 
-    def captioned(self, shown: Outputs[Shown], inputs: Inputs, options: Options) -> Outputs[Shown]:
-        """Every figure states the settings that the step was run with, where they are no defaults."""
-
-        def draw(key: str) -> Chart | str | None:
-            if not isinstance(chart := shown.figure(key), Chart):
-                return chart
-            changes = self.changes(inputs, options)
-            used = [each._replace(value=shown.resolved.get(each.name, each.value)) for each in changes]
-            return with_changes(chart, used)
-
-        return replace(shown, figures={key: partial(draw, key) for key in shown.figures})
-
-    def changes(self, inputs: Inputs, options: Options) -> list[Change]:
+    def changes(self, inputs: Inputs, options: Any) -> list[Change]:
         """The settings behind the result that differ from the defaults, or from the preset if there is one."""
-        parts: list[Callable[[Any], Settings]] = [self.reads]
+        plain: Any = self.model.of(preset=options.preset)
+        found = changes_from(self.reads(plain), self.reads(options))
         if _dbu_behind_groups(inputs, options):
-            parts.append(attrgetter("dbu"))
-        plain, found = self.model.of(preset=options.preset), dict[str, Change]()
-        for part in parts:
-            usual, fields = part(plain).flat() | {"preset": "default"}, part(plain).options()
-            for name, value in part(options).flat().items():
-                if value != usual.get(name):
-                    found.setdefault(name, Change(name, str(fields[name].title), value))
-        return list(found.values())
+            found += changes_from(plain.dbu, options.dbu)
+        return [change for change in dict.fromkeys(found) if change.name not in self.stated]
 
     def result(self, inputs: Inputs, options: Options, work: Work) -> Result:
         settings = self.reads(options)

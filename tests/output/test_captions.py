@@ -1,6 +1,7 @@
 """Every setting that can change a figure, and is no default, is in its caption."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -30,6 +31,7 @@ COLUMNS = {
 }
 SHEET = PLAIN.samples.assign(**{name: np.resize(cells, 36).astype(str) for name, cells in COLUMNS.items()})
 COHORT = PLAIN.assemble("three", PLAIN.expression, SHEET)
+OTHER = three_classes("other", per_class=8, genes=240)
 GENES = tuple(COHORT.genes)
 SETS = {f"Set {'ABC'[at % 3]}{at}": GENES[at % 3 :: 3][at : at + 25] for at in range(9)}
 HELD = {"genes": Signature(name="mine", genes=GENES[:230]), "gene_sets": SETS}
@@ -46,7 +48,7 @@ VALUES = {
     "by": "dbu", "cut": "tertiles", "groups": ("DBU1", "DBU2"), "covariates": ("age",), "trend": "on",
     "repeats": "once", "other_classes": "linking", "marker": GENES[5], "heatmap_genes": 26,
     "max_p_adj": 0.061, "min_fold_change": 1.7, "min_auc": 0.81, "min_sensitivity": 0.62, "min_accuracy": 0.63,
-    "size": 9, "pin": (GENES[2],), "drop": (GENES[3],), "folds": 3, "validate": ("three",),
+    "size": 9, "pin": (GENES[2],), "drop": (GENES[3],), "folds": 3, "validate": ("other",),
     "validation_genes": "funnel", "min_set_size": 6, "max_set_size": 321, "null": "samples", "rank_by": "t",
     "permutations": 555, "second_groups": ("normal", "chRCC"), "gene_list": " ".join(GENES[:24:3]),
     "list_p_adj": 0.071, "list_fold_change": 1.3, "pathway": "Set B4", "min_overlap": 0.85,
@@ -57,6 +59,7 @@ VALUES = {
     "measured_in": "three", "housekeepers": 2, "panel_size": 8,
 }  # fmt: skip
 IN_WORDS = {"bccp": "Bayesian", 0.85: "85%", VALUES["gene_list"]: GENES[0]}
+INSTEAD = {"names": ("S002",), "validate": ("fewer",), "validation_genes": "gene-set"}
 MODELS = {name: model for name, model in OPTIONS.items() if name != "report"} | {"panel": PanelOptions}
 
 
@@ -75,13 +78,13 @@ def states(chart, value):
 @pytest.mark.parametrize("command", MODELS)
 def test_each_setting_that_can_change_a_figure_is_in_its_caption(command):
     renalmap.save(COHORT)
+    renalmap.save(OTHER)
+    renalmap.save(replace(OTHER.take(samples=np.arange(20)), name="fewer"))
     model, module = MODELS[command], import_module(f"renalmap.library.analyses.{command}")
     given = {name: VALUES[name] for name in model.options()}
     options = model.of(**given)
-    inputs, work = (
-        gather_inputs(COHORT, options, HELD if "gene_sets" in given else {"genes": HELD["genes"]}),
-        Work(),
-    )
+    held = {name: HELD[name] for name in HELD if name in given}
+    inputs, work = gather_inputs(COHORT, options, held), Work()
     without = {name: model.of(**{each: given[each] for each in given if each != name}) for name in given}
     steps = {step for step in vars(module).values() if isinstance(step, Step) and step.model is model}
     read = {
@@ -94,11 +97,16 @@ def test_each_setting_that_can_change_a_figure_is_in_its_caption(command):
     for step in steps:
         result = step.result(inputs, options, work)
         drawn = charts(step.shown(result, inputs, options, work))
-        changing = {key: set(read[step]) for key in drawn}
+        changing = {key: read[step] - set(step.stated) for key in drawn}
         for name in drawing - read[step] if drawn else ():
             for key, chart in charts(step.shown(result, inputs, without[name], work)).items():
                 if key in drawn and chart.figure.to_json() != drawn[key].figure.to_json():
                     changing[key].add(name)
+        for name in step.stated:
+            other = model.of(**given | {name: INSTEAD[name]})
+            for key, chart in charts(step(gather_inputs(COHORT, other, held), other, work)).items():
+                if key in drawn and chart.exported_caption == drawn[key].exported_caption:
+                    assert chart.figure.to_json() == drawn[key].figure.to_json(), (key, name)
         for key, names in changing.items():
             unsaid += [(key, name) for name in names if not states(drawn[key], given[name])]
     assert unsaid == []
@@ -109,6 +117,12 @@ def test_defaults_add_nothing_and_a_setting_is_said_once():
     assert "Settings" not in plain and "min_dist 0.3" in plain
     changed = renalmap.dbu(COHORT, iterations=20, vote_threshold=0.9, reference_study="Elm").captions["votes"]
     assert changed.endswith("Settings: reference study = Elm; vote threshold = 0.9.")
+
+
+def test_a_reference_and_a_panel_state_theirs_too():
+    for build in (renalmap.reference, renalmap.panel):
+        captions = build(COHORT, classes=("ccRCC", "chRCC")).captions.values()
+        assert captions and all("Settings: classes = ccRCC and chRCC" in caption for caption in captions)
 
 
 def test_a_like_number_does_not_pass_for_the_setting():

@@ -32,6 +32,7 @@ from renalmap.analysis.reading.files import File
 from renalmap.analysis.settings import Settings
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Work
+from renalmap.components.captions import captioned, changes_from
 from renalmap.components.case.charts import case_charts, reference_charts
 from renalmap.components.case.report import case_report, file_stems
 from renalmap.components.outputs import Outputs
@@ -55,7 +56,8 @@ def build_reference(name: str, inputs: Inputs, settings: ReferenceSettings, work
         figures=reference_charts(frozen),
         files={f"{stored_name(name)}{SUFFIX}": lambda: [write_reference(frozen)]},
     )
-    return frozen_result("reference", outputs, inputs, settings)
+    changes = changes_from(settings.of(preset=settings.preset), settings)
+    return frozen_result("reference", captioned(outputs, changes), inputs, settings)
 
 
 def frozen_result(command: str, outputs: Outputs[Any], inputs: Inputs, settings: Settings) -> Result:

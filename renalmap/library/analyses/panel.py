@@ -12,6 +12,7 @@ from renalmap.analysis.panel.model import write_panel
 from renalmap.analysis.panel.settings import PanelOptions, PanelSettings
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
+from renalmap.components.captions import captioned
 from renalmap.components.outputs import Outputs
 from renalmap.components.panel import design
 from renalmap.library.analyses.case import frozen_result
@@ -70,7 +71,9 @@ def build_panel(name: str, inputs: Inputs, settings: PanelSettings, work: Work) 
     result = run_panel(inputs, settings, work)
     panel = replace(result.panel, name=name)
     options = PanelOptions.of(design=settings.design, panel_size=settings.size, preset=settings.preset)
-    shown: Outputs[Any] = PANEL.captioned(_show(replace(result, panel=panel), inputs), inputs, options)
+    shown: Outputs[Any] = captioned(
+        _show(replace(result, panel=panel), inputs), PANEL.changes(inputs, options)
+    )
     outputs = replace(
         shown,
         result=panel,

@@ -15,6 +15,7 @@ from renalmap.analysis.portrait.subject import every_group
 from renalmap.analysis.portrait.traits import TraitsResult, run_traits
 from renalmap.analysis.wording import listing
 from renalmap.analysis.work import Work
+from renalmap.components.captions import captioned
 from renalmap.components.outputs import DESCRIPTIVE_COLUMNS, Chart, Outputs, joined
 from renalmap.components.pathways.dots import over_representation_chart
 from renalmap.components.pathways.tables import collection, plain_name
@@ -146,7 +147,9 @@ def outputs(inputs: Inputs, options: PortraitOptions, work: Work) -> Outputs[Seq
         draw = partial(
             markers.overview_chart, results, inputs.cohort, grouped.dbu_groups, options.top_markers
         )
-        figures = dict(MARKERS.captioned(Outputs(None, figures={"markers": draw}), inputs, options).figures)
+        figures = dict(
+            captioned(Outputs(None, figures={"markers": draw}), MARKERS.changes(inputs, options)).figures
+        )
         for place, (group, each) in enumerate(shown.items(), 1):
             # A lasso's name may not suit a file, so it goes by its row in groups.tsv.
             suffix = group if group in (*grouped.dbu_groups, AMBIGUOUS) else place

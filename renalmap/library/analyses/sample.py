@@ -65,6 +65,7 @@ REVIEW = Step(
     lambda options: options.review,
     lambda review, inputs, _: review_outputs(review, inputs, ""),
     on_disk=False,
+    stated=("names",),
 )
 
 

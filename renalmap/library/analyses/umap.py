@@ -64,10 +64,12 @@ def _show(coloured: ColouredMap, inputs: Inputs, options: UmapOptions) -> Output
 
 
 def _in_force(options: UmapOptions) -> UmapOptions:
-    """A gene overrules any other colouring, and DBU's settings count only where its groups are the colours."""
+    """A gene overrules any other colouring. Gene sets and DBU's settings count only if they give the colours."""
     if options.colour_gene.strip():
         options = options.changed(colour_by=CLASS)
-    if options.colour_by.strip().casefold() in CONSENSUS_PARTS:
+    if (colouring := options.colour_by.strip().casefold()) in (CLASS, "study", *CONSENSUS_PARTS):
+        options = options.changed(gene_sets="")
+    if colouring in CONSENSUS_PARTS:
         return options
     usual = DbuSettings.of(umap=options.umap, preset=options.preset, seed=options.seed)
     return options.model_copy(update={"consensus": usual})
