@@ -118,8 +118,9 @@ def growable(cohort: Cohort) -> Cohort:
         )
         for name, study in cohort.studies.items()
     )
-    unflagged = cohort.sample_names[cohort.samples["duplicate_of"] == ""]
-    overruled = as_distinct_specimens(mark_duplicates(cohort), unflagged)
+    marked = mark_duplicates(cohort)
+    unflagged = (cohort.samples["duplicate_of"] == "") & (marked.samples["duplicate_of"] != "")
+    overruled = as_distinct_specimens(marked, cohort.sample_names[unflagged])
     return replace(overruled, batches=batches)
 
 
