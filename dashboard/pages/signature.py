@@ -174,6 +174,7 @@ def _funnel_controls(controls: Controls) -> html.Div:
         controls.slider("min_sensitivity", SHARES),
         controls.slider("min_accuracy", SHARES),
         controls.slider("size", SIZES),
+        DELETER.layout(),  # here, since the results are hidden when the signature is damaged
     ]
     more = [
         grouping_choice(controls),
@@ -188,7 +189,7 @@ def _funnel_controls(controls: Controls) -> html.Div:
 def _tools(controls: Controls) -> html.Div:
     overruling = [controls.text("pin", placeholder="Type or click a gene"), controls.text("drop")]
     return html.Div(
-        [html.Div(overruling, className="card-controls"), *SAVER.layout(), DELETER.layout()],
+        [html.Div(overruling, className="card-controls"), *SAVER.layout()],
         className="tools signature-tools",
     )
 

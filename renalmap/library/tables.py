@@ -35,8 +35,8 @@ def expression_lines(cohort: Cohort) -> Iterator[bytes]:
 
 def xlsx_bytes(table: pd.DataFrame, about: Mapping[str, str] | None = None) -> bytes:
     """`about` becomes a second sheet."""
-    workbook = BytesIO()
-    with pd.ExcelWriter(workbook, engine="xlsxwriter") as writer:
+    workbook, no_temporary_files = BytesIO(), {"options": {"in_memory": True}}
+    with pd.ExcelWriter(workbook, engine="xlsxwriter", engine_kwargs=no_temporary_files) as writer:
         sheet = writer.book.add_worksheet("RenalMap")
         sheet.add_write_handler(str, _write_text)
         table.to_excel(writer, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))

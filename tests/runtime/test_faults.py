@@ -22,6 +22,7 @@ from renalmap.library.store import cohorts, references
 from renalmap.library.store.catalogue import record_path
 from renalmap.library.store.gene_sets import load_gene_sets, save_gmt
 from renalmap.library.store.signatures import save_signature
+from renalmap.library.tables import xlsx_bytes
 from tests.runtime.faults import contents, full_disk, zero_the_middle
 from tests.synthetic import three_classes
 
@@ -100,6 +101,12 @@ def test_other_damaged_files_are_named_and_blank_no_page(cli, stored, home, tmp_
         page.layout(query)
 
 
+def test_a_folder_copied_by_hand_is_a_cohort_of_its_own(stored, home):
+    shutil.copytree(home / "cohorts" / "three", home / "cohorts" / "backup")
+    cohorts.edit_cohort("backup", lambda cohort: replace(cohort, excluded=()))
+    assert (renalmap.load("three").excluded, renalmap.load("backup").excluded) == (("S001",), ())
+
+
 def test_a_fresh_copy_mends_gene_sets_and_a_reference(stored, home):
     damage(home, "gene-sets/*"), damage(home, "references/*")
     assert len(load_gene_sets(save_gmt("sets.gmt", GMT))) == 9
@@ -132,6 +139,7 @@ def test_a_full_disk_is_named_and_changes_nothing(stored, home, tmp_path, room):
 def test_commands_work_on_a_full_disk_until_they_must_write(cli, stored, home, tmp_path):
     with full_disk():
         assert "The disk is full" in cli.fails("scores", "three", "--gene-sets", "sets", "--out", tmp_path)
+        assert xlsx_bytes(COHORT.samples)
         assert "Deleted" in cli("delete", "three")
 
 

@@ -143,6 +143,11 @@ def load_cohort(name: str, *, keep_demo: bool = True) -> Cohort:
         read_record(name)
     if not (path.exists() or keep_demo):
         return _simulated()
+    with (
+        _threads,
+        suppress(UserError, FileNotFoundError),
+    ):  # only a fault could be due to another process's write
+        return _read(name, path, _state(path))
     with _alone(insist=False):
         if stored_name(name) == DEMO and not path.exists():
             try:
@@ -319,6 +324,10 @@ def _read_batches(name: str) -> tuple[Batch, ...]:
 def _read(name: str, path: Path, file_state: tuple[int, ...]) -> Cohort:
     with reading_record(name):
         record = read_record(name)
+        if stored_name(record["name"]) != stored_name(
+            name
+        ):  # a copied folder's edits must not reach the original
+            record["name"] = name
         bare = _without_values(record)
         genes, values, data_hash = _read_values(path.with_name(record["matrix"]), bare)
     cohort = replace(bare, genes=genes, values=values)
