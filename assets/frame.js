@@ -44,7 +44,11 @@
     window.dispatchEvent(new Event("resize"));
   }
 
-  document.addEventListener("keydown", ({ key }) => key === "Escape" && setCleanView(false));
+  document.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    setCleanView(false);
+    clearNotice();
+  });
   document.addEventListener("click", ({ target }) => {
     if (target.id === "clean-view") setCleanView(!document.body.classList.contains("clean"));
     if (target.closest(".copy-link")) app.copy(location.href, "link");

@@ -92,6 +92,9 @@
     });
   }
 
+  // A new page starts at its top for Tab too.
+  document.addEventListener("click", ({ target }) => target.closest("#skip, #sidebar nav a") && document.querySelector("main").focus({ preventScroll: true }));
+
   app.joinKeyboard = (plot) => {
     document.querySelector("main").append(voice);
     plot.on("plotly_afterplot", () => describe(plot));

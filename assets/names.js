@@ -15,8 +15,17 @@
     control.tabIndex = 0; // in place of Dash's stand-in, which a screen reader cannot see
   }
 
+  // An open menu holds real radio buttons or tick boxes, which Dash's roles would hide.
+  function nameMenu(menu) {
+    menu.ariaLabel = menu.closest(".dash-dropdown-wrapper")?.querySelector(".dash-dropdown").ariaLabel;
+    for (const part of menu.querySelectorAll("[role=listbox], [aria-selected]")) part.role = part.ariaSelected = null;
+  }
+
   function nameAll() {
+    document.querySelectorAll(".dash-dropdown-content").forEach(nameMenu);
     document.querySelectorAll(`:is(${CONTROLS}):not([data-named])`).forEach(name);
+    const title = [document.querySelector("#page h1")?.textContent, "RenalMap"].filter(Boolean).join(" · ");
+    if (document.title !== title) document.title = title;
     for (const grid of document.getElementsByClassName("ag-root")) grid.ariaLabel = grid.closest(".panel").querySelector("h2")?.textContent;
   }
 

@@ -62,16 +62,19 @@ class _Sidebar(Settings):
 
 
 def sidebar(titles: dict[str, str], path: str, query: Query) -> list[Any]:
+    current: dict[str, Any] = {"className": "current", "aria-current": "page"}
+    named: dict[str, Any] = {"aria-label": "Pages"}
     links = [
-        html.A(title, href=address, className="page-link-item" + (" current" if address == path else ""))
+        html.A(title, href=address, **(current if address == path else {}))
         for address, title in titles.items()
     ]
     controls = Controls(_Sidebar, query)
     # New sample needs a cohort only to build a reference, and shows the controls while it offers that.
     shown = "selection on-request" if path == "/new-sample" else "selection"
     return [
+        html.Button("Skip to the page", id="skip", className="btn btn-sm btn-primary"),
         html.Div([html.Img(src="/assets/logo.svg", alt=""), "RenalMap"], className="brand"),
-        html.Nav(links),
+        html.Nav(links, **named),
         html.Div([controls.choice("cohort", cohort_names()), *_selection(controls)], className=shown),
     ]
 
@@ -129,7 +132,7 @@ def _frame() -> html.Div:
     return html.Div(
         [
             html.Aside(id="sidebar"),
-            html.Main([html.Div(tools, className="page-tools"), html.Div(id="page")]),
+            html.Main([html.Div(tools, className="page-tools"), html.Div(id="page")], tabIndex=-1),
             highlight.layout(review.layout()),
             exports.layout(),
             *(dcc.Store(id=name) for name in stores),

@@ -102,4 +102,5 @@ def group_links(groups: Members, cohort: Cohort, current: str = "") -> html.Nav:
         parts = [html.Strong(name), html.Span(makeup(cohort, members, "label", 2))]
         address = f"/portrait?{urlencode({'cohort': cohort.name, 'group': group})}"
         links.append(html.A(parts, href=address, style={"borderLeftColor": colours[group]}, **chosen))
-    return html.Nav(links, className="group-links")
+    named: dict[str, Any] = {"aria-label": "Groups"}
+    return html.Nav(links, className="group-links", **named)

@@ -119,12 +119,18 @@ class GroupChooser:
     def layout(self, query: Query) -> html.Div:
         pair, options = _menu(query)
         a, b = (
-            dcc.Dropdown(options, name, id=f"{self.id}-{side}", clearable=False, searchable=len(options) > 12)
-            for side, name in zip("ab", pair, strict=True)
+            dcc.Dropdown(
+                options,
+                name,
+                id=f"{self.id}-{side}",
+                placeholder=f"{place} group",
+                clearable=False,
+                searchable=len(options) > 12,
+            )
+            for side, place, name in zip("ab", ("First", "Second"), pair, strict=True)
         )
-        swap = html.Button(
-            "⇄", id=f"{self.id}-swap", title="Swap the groups", className="btn btn-sm btn-light"
-        )
+        named: dict[str, Any] = dict.fromkeys(("title", "aria-label"), "Swap the groups")
+        swap = html.Button("⇄", id=f"{self.id}-swap", className="btn btn-sm btn-light", **named)
         return html.Div(
             [
                 html.Div("Compare", className="control-label"),

@@ -127,7 +127,9 @@ def layout() -> html.Div:
         _buttons("Figure", {name: {"data-save": name.lower()} for name in ("SVG", "PNG", "PDF")}, "primary"),
     ]
     parts = [dbc.ModalHeader(html.H2(id="export-title")), dbc.ModalBody(body), dbc.ModalFooter(footer)]
-    dialog = dbc.Modal(parts, id="export-dialog", size="xl", scrollable=True, fade=False)
+    dialog = dbc.Modal(
+        parts, id="export-dialog", labelledby="export-title", size="xl", scrollable=True, fade=False
+    )
     return html.Div([dialog, dcc.Store(id="export-token"), dcc.Store(id="export-printed")])
 
 
@@ -147,7 +149,7 @@ def _options() -> list[Any]:
             [{"label": f"{dpi} dpi", "value": dpi} for dpi in (300, 600)], 300, id="export-dpi", inline=True
         ),
         html.H3("Label points"),
-        dcc.Dropdown([], [], id="export-labels", multi=True, placeholder="None"),
+        dcc.Dropdown([], [], id="export-labels", multi=True, placeholder="Points to label"),
         html.Small(id="export-warning"),
     ]
 

@@ -16,6 +16,7 @@ from renalmap.library.store.cohorts import edit_cohort
 
 def layout(panel: html.Div) -> html.Aside:
     folds: dict[str, Any] = {"aria-expanded": "true"}
+    named: dict[str, Any] = {"aria-label": "Selected samples"}
     bar = [
         html.Strong(id="highlight-count", role="status"),
         html.Button("Details", id="highlight-fold", className="card-action", **folds),
@@ -25,7 +26,7 @@ def layout(panel: html.Div) -> html.Aside:
         button("Clear", "highlight-clear", primary=True),
     ]
     stores = [dcc.Store(id="highlighted", data=[]), dcc.Store(id="cohort-samples")]
-    return html.Aside([html.Header(bar), panel, *stores], id="highlight-bar", hidden=True)
+    return html.Aside([html.Header(bar), panel, *stores], id="highlight-bar", hidden=True, **named)
 
 
 def register(app: Dash) -> None:

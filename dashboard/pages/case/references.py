@@ -72,7 +72,9 @@ def chooser() -> html.Section:
     return html.Section(
         [
             html.Header([html.H2("Reference"), *actions]),
-            dcc.Dropdown(_options(), BEST_FIT, id=CHOICE, clearable=False, searchable=False),
+            dcc.Dropdown(
+                _options(), BEST_FIT, id=CHOICE, placeholder="Reference", clearable=False, searchable=False
+            ),
             html.P(id="case-summary", className="caption"),
             dcc.Download(id="case-share-file"),
         ],
@@ -87,6 +89,7 @@ def manager(query: Query) -> html.Section:
             [{"value": name, "label": about} for name, about in PUBLIC.items()],
             next(iter(PUBLIC)),
             id="case-public",
+            placeholder="Public reference",
             clearable=False,
             searchable=False,
         ),

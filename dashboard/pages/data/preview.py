@@ -67,7 +67,12 @@ def _title(files: Dropped) -> str:
 def file_list(files: Dropped) -> list[html.Div]:
     def row(number: int, group: Dropped) -> html.Div:
         role = dcc.Dropdown(
-            ROLES, group[0]["role"], id={"import-role": number}, clearable=False, searchable=False
+            ROLES,
+            group[0]["role"],
+            id={"import-role": number},
+            placeholder=_title(group),
+            clearable=False,
+            searchable=False,
         )
         return html.Div([html.Span(_title(group), title=_title(group)), role])
 

@@ -73,6 +73,7 @@ def _accuracy(result: AccuracyResult, inputs: Inputs, options: SignatureOptions)
         tables=tables,
         listings={"scores": partial(scores_table, [*result.external, home])},
         summary={"headline": about | headline.figures | {"note": headline.unmeasured}},
+        contrast=headline.groups,
     )
 
 
@@ -115,6 +116,7 @@ def _funnel(result: SignatureResult, inputs: Inputs, options: SignatureOptions) 
             "held_out_is_circular": result.circular,
             "chance_accuracy": result.chance,
         },
+        contrast=result.groups,
     )
 
 
