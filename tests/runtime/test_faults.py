@@ -18,6 +18,7 @@ import renalmap
 from renalmap.analysis.errors import UserError
 from renalmap.analysis.genes.signature import Signature
 from renalmap.dashboard.app import PAGES, sidebar
+from renalmap.dashboard.pages.case.references import BEST_FIT, _description
 from renalmap.library.store import cohorts, references
 from renalmap.library.store.catalogue import record_path
 from renalmap.library.store.gene_sets import load_gene_sets, save_gmt
@@ -95,6 +96,7 @@ def test_other_damaged_files_are_named_and_blank_no_page(cli, stored, home, tmp_
     assert str(paths[0]) in cli.fails("umap", "three", "--genes", "mine", "--out", tmp_path)
     assert str(paths[1]) in cli.fails("scores", "three", "--gene-sets", "sets", "--out", tmp_path)
     assert str(paths[2]) in cli.fails("classify", stored, "case.csv", "--out", tmp_path)
+    assert str(paths[2]) in _description(BEST_FIT)
     query = {"cohort": "three", "genes": "mine", "gene_sets": "sets"}
     assert "other" in str(sidebar({}, "/map", query))
     for _, page in PAGES.values():

@@ -181,6 +181,8 @@ def _description(choice: str) -> str:
         except UserError as error:
             return str(error)
         return " ".join([reference.summary, *reference.caveats])
+    if faults := [*references.reference_faults()]:
+        return " ".join(["A reference is passed over.", *faults])
     if references.reference_names() == [references.BUILT_IN, DEMO]:
         return (
             "The built-in reference knows the common kidney tumours and normal kidney, and needs no download."

@@ -2,6 +2,7 @@
 
 import threading
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -50,6 +51,14 @@ def _is_whole(name: str) -> bool:
         check_whole(reference_path(name))
         return True
     return False
+
+
+def reference_faults() -> Iterator[str]:
+    for path in reference_files():
+        try:
+            check_whole(path)
+        except UserError as fault:
+            yield str(fault)
 
 
 def reference_names() -> list[str]:
