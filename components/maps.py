@@ -13,7 +13,7 @@ from renalmap.components.captions import METRIC_NAMES, corrected_for_map, umap_m
 from renalmap.components.colouring import Colouring
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.scatter import marker_size, plane_layout, sample_traces, tiled
-from renalmap.components.theme import ACCENT, MUTED
+from renalmap.components.theme import ACCENT, EQUAL_AXES, MUTED, legend_title
 
 MOST_POINTS_IN_A_TILE = 250
 SCORE_MEANINGS = {
@@ -33,9 +33,12 @@ def map_caption(result: MapResult) -> str:
 
 def map_chart(result: MapResult, colouring: Colouring, *, title: str = "") -> Chart:
     points = result.samples
-    data = points if colouring.name in ("class", "study") else points.assign(colour=colouring.values)
+    data, layout = points, plane_layout()
+    if colouring.name not in ("class", "study"):
+        data = points.assign(colour=colouring.values)
+        layout["legend"] = legend_title(colouring.name) if colouring.colours else {}
     return Chart(
-        go.Figure(sample_traces(points, colouring), plane_layout()),
+        go.Figure(sample_traces(points, colouring), layout),
         title or f"Map, by {colouring.name}",
         f"{map_caption(result)}.",
         data.reset_index(),
@@ -77,9 +80,9 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         hovertemplate=None,
         hoverinfo="skip",
     )
-    figure = go.Figure(
-        [_tiles(sheet, score), *dots, _score_labels(sheet, score)], _layout(drawn.loc[drawn[score].idxmax()])
-    )
+    rows = drawn["row"].max() + 1  # a small cohort has too few neighbours for the others
+    layout = _layout(drawn.loc[drawn[score].idxmax()], rows)
+    figure = go.Figure([_tiles(sheet, score), *dots, _score_labels(drawn, score)], layout)
     thinned = (
         f" Each shows {len(some)} of the {len(result.samples):,} samples."
         if len(some) < len(result.samples)
@@ -99,7 +102,8 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         f"{outlined}.{thinned}"
     )
     method = f"Points are samples, coloured by {colouring.name} (seed {result.settings.seed})."
-    return Chart(figure, "Grid of settings", caption, sheet[[*AXES, *SCORES]], 520, method=method)
+    data, height = sheet[[*AXES, *SCORES]], int(80 + 110 * rows)
+    return Chart(figure, "Grid of settings", caption, data, height, method=method, in_print=EQUAL_AXES)
 
 
 def _tiles(sheet: pd.DataFrame, score: str) -> go.Heatmap:
@@ -132,7 +136,7 @@ def _score_labels(sheet: pd.DataFrame, score: str) -> go.Scatter:
     )
 
 
-def _layout(best: pd.Series) -> dict[str, Any]:
+def _layout(best: pd.Series, rows: int) -> dict[str, Any]:
     def axis(name: str, values: tuple[float, ...]) -> dict[str, Any]:
         return {
             "title": {"text": name},
@@ -148,7 +152,7 @@ def _layout(best: pd.Series) -> dict[str, Any]:
     outline = {"type": "rect", "x0": x - 0.485, "x1": x + 0.485, "y0": y - 0.485, "y1": y + 0.485}
     return {
         "xaxis": axis("min_dist", MIN_DISTS),
-        "yaxis": axis("n_neighbors", NEIGHBOUR_COUNTS),
+        "yaxis": axis("n_neighbors", NEIGHBOUR_COUNTS[:rows]),
         "shapes": [outline | {"line": {"color": ACCENT, "width": 1.5}}],
     }
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from renalmap.analysis.genes.signature import Signature
-from renalmap.components.theme import ONE_COLUMN, TEMPLATE, WARNING
+from renalmap.components.theme import TEMPLATE, WARNING
 
 AUTOMATIC_LABEL = "automatic label"  # the name of annotations that give way to labels chosen for export
 
@@ -32,7 +32,7 @@ class Chart:
     method: str = ""  # what an exported caption must add, which a page or a report says elsewhere
     hint: str = ""  # advice under the caption on a page, and nowhere else
     points: pd.DataFrame | None = None  # x, y and any `legendgroup` of what can be labelled, if not the `ids`
-    in_print: Callable[[int], dict[str, Any]] | None = None  # changes to the layout, for a width in pixels
+    in_print: dict[str, Any] = field(default_factory=dict)  # what an export changes in the layout
 
     @property
     def exported_caption(self) -> str:
@@ -90,11 +90,6 @@ class Table:
         names = {old: new for old, new in DESCRIPTIVE_COLUMNS.items() if is_so and old in self.data}
         headers = {new: f"{self.heading(old)} (descriptive)" for old, new in names.items()}
         return replace(self, data=self.data.rename(columns=names), headers=self.headers | headers)
-
-
-def when_narrow(layout: dict[str, Any]) -> Callable[[int], dict[str, Any]]:
-    """For `Chart.in_print`: what changes in a figure that is about one column wide."""
-    return lambda width: layout if width < 1.5 * ONE_COLUMN else {}
 
 
 def flagged(table: pd.DataFrame, descriptive: bool) -> pd.DataFrame:

@@ -47,6 +47,10 @@ def paused(message: str) -> list[Any]:
     return ["status paused", message]
 
 
+def cancelled() -> list[Any]:
+    return ["status paused cancelled", "Cancelled."]
+
+
 def failed(message: str | html.Div, *, can_retry: bool = False) -> list[Any]:
     return ["status failed retry" if can_retry else "status failed", message]
 

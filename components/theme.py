@@ -105,6 +105,8 @@ EQUAL_AXES = {
     "xaxis": {"constrain": "domain"},
     "yaxis": {"constrain": "domain", "constraintoward": "top", "scaleanchor": "x"},
 }
+LINE_KEYS = {"indentation": 0, "itemsizing": "trace"}  # a legend of the traces' own lines
+TITLE_ONLY = {"showticklabels": False, "ticks": "", "showline": False, "fixedrange": True}  # an axis
 UNCLICKABLE = {"itemclick": False, "itemdoubleclick": False}
 
 

@@ -101,8 +101,9 @@ def _marker_backdrop(reference: Reference, markers: Markers, rows: range) -> Bac
     layout = {
         "xaxis": labelled_axis(labels) | {"tickangle": 0 if few else -90},
         "yaxis": {
+            "title": {"text": "Expression"},
             "tickvals": [apart, 0, 50, 100],
-            "ticktext": ["Not detected", "Low", "Middle", "High"],
+            "ticktext": ["Not<br>detected", "Low", "Middle", "High"],
             "range": [apart - 8, 102],
         },
         "annotations": [

@@ -43,5 +43,11 @@ def labelled_axis(labels: Sequence[str]) -> dict[str, Any]:
     return {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [-0.5, len(labels) - 0.5]}
 
 
+def stripes(rows: int) -> list[dict[str, Any]]:
+    """Shapes behind every other row of a `row_axis`."""
+    stripe = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
+    return [stripe | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": STRIPE} for row in range(0, rows, 2)]
+
+
 def row_axis(labels: Sequence[str]) -> dict[str, Any]:
     return labelled_axis(labels) | BARE_AXIS | {"range": [len(labels) - 0.5, -0.5]}

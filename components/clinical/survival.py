@@ -20,6 +20,7 @@ from renalmap.components.theme import (
     escape,
     legend_height,
     legend_keys,
+    legend_title,
     shortened,
     translucent,
 )
@@ -104,14 +105,14 @@ def survival_chart(result: SurvivalResult, cohort: Cohort) -> Chart:
             {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"} | note
             for note in notes
         ],
-        legend=UNCLICKABLE | {"traceorder": "normal"},
+        legend=UNCLICKABLE | {"traceorder": "normal"} | legend_title(result.patients.grouping),
     )
     caption = (
         f"Kaplan–Meier curves{' with 95% bands' * banded}; ticks mark censoring. {endpoint_sentence(result)}"
     )
     if result.logrank and result.logrank.permutation_p is not None:
         caption += " The p-value is by permutation, since a group expects few events."
-    height = total + legend_height(keys, NARROWEST) + 20
+    height = total + legend_height(keys, NARROWEST) + 40
     return Chart(figure, f"Survival by {result.patients.grouping}", caption, result.curves, height)
 
 
@@ -238,7 +239,8 @@ def forest_chart(result: SurvivalResult) -> Chart | str:
         hoverinfo="skip",
     )
     ends = np.log10(np.clip([np.nanmin([0.5, *table["low"]]), np.nanmax([2, *table["high"]])], 1e-3, 1e3))
-    ticks = (0.2, 0.5, 1, 2, 5) if np.ptp(ends) < 1.4 else (0.01, 0.1, 1, 10, 100)
+    steps = (1, 2, 5) if np.ptp(ends) < 1.6 else (1, 3) if np.ptp(ends) < 2.8 else (1,)
+    ticks = np.outer(10.0 ** np.arange(-3, 4), steps).ravel()
     layout = {
         "xaxis": {"type": "log", "title": {"text": "Hazard ratio"}, "range": ends + np.array([-0.08, 0.08])}
         | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks], "tickangle": 0},

@@ -14,7 +14,7 @@ from renalmap.components.colouring import Colouring, level_colours
 from renalmap.components.markers.gene import spread
 from renalmap.components.outputs import Chart, KeyFigures, Table
 from renalmap.components.scatter import marker_size, sample_traces
-from renalmap.components.theme import INK, UNCLICKABLE, escape, legend_keys, shortened, wrapped
+from renalmap.components.theme import INK, UNCLICKABLE, escape, legend_keys, legend_title, shortened, wrapped
 
 HEIGHT, LETTERS_ACROSS = 340, 54
 NO_VARIABLES = (
@@ -205,6 +205,6 @@ def share_figure(variable: Variable, groups: Variable, colours: dict[str, str]) 
         "yaxis": {"title": {"text": "Patients"}, "tickformat": ".0%", "range": [0, 1]},
         "barmode": "stack",
         "bargap": 0.3,
-        "legend": UNCLICKABLE | {"traceorder": "normal"},
+        "legend": UNCLICKABLE | {"traceorder": "normal"} | legend_title(variable.title),
     }
     return go.Figure([*bars, *legend_keys(colours, "square")], layout)

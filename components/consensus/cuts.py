@@ -6,7 +6,7 @@ from renalmap.analysis.consensus.cuts import CutsResult
 from renalmap.analysis.consensus.voting import UNDECIDED
 from renalmap.components.captions import umap_method
 from renalmap.components.outputs import Chart
-from renalmap.components.theme import ACCENT, FAINT, MUTED, WARNING, legend_keys
+from renalmap.components.theme import ACCENT, FAINT, MUTED, WARNING, legend_keys, legend_title
 
 HEIGHT = 300
 # From Paul Tol's discrete rainbow, which has an order.
@@ -51,6 +51,7 @@ def cdf_chart(result: CutsResult) -> Chart:
         "xaxis": {"title": {"text": "Share of maps with a pair in one cluster"}, "range": [-0.01, 1.01]},
         "yaxis": {"title": {"text": "Share of pairs (CDF)"}, "range": [0, 1.02]},
         "shapes": [band | {"fillcolor": FAINT, "opacity": 0.5, "line": {"width": 0}, "layer": "below"}],
+        "legend": legend_title("Number of groups"),
     }
     caption = (
         f"A curve for each number of groups, into which {result.maps} single maps were cut. If the maps agree, it "
@@ -71,6 +72,7 @@ def pac_chart(result: CutsResult, asked: int | str) -> Chart:
             mode="lines+markers",
             line={"color": colour, "width": 1.6},
             marker={"size": 8},
+            cliponaxis=False,
             customdata=table["groups"].tolist(),
             meta={"sets": ["group_count"]},
             showlegend=False,

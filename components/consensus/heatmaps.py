@@ -17,7 +17,7 @@ from renalmap.components.outputs import Chart
 from renalmap.components.theme import ACROSS_THE_TOP, EQUAL_AXES, SEQUENTIAL, UNCLICKABLE
 
 MOST_VOTES_DRAWN = 500_000
-HEIGHT, TRACK_PIXELS = 460, 40
+HEIGHT, TRACK_PIXELS = 500, 40
 
 
 def _stepped_scale(colours: Sequence[str]) -> dict[str, Any]:

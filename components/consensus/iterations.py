@@ -12,7 +12,7 @@ from renalmap.components.consensus.summary import by_group, dbu_method
 from renalmap.components.heatmap import evenly_spaced
 from renalmap.components.outputs import Chart
 from renalmap.components.scatter import marker_size, sample_traces, tiled
-from renalmap.components.theme import INK, MUTED, NO_CATEGORY, WARNING, legend_keys
+from renalmap.components.theme import EQUAL_AXES, INK, LINE_KEYS, MUTED, NO_CATEGORY, WARNING, legend_keys
 
 COLUMNS = 3
 NO_GROUP = "no group"
@@ -67,12 +67,12 @@ def examples_chart(result: DbuResult, cohort: Cohort) -> Chart:
         },
     )
     return Chart(
-        figure,
+        figure.update_layout(EQUAL_AXES),
         "Single iterations",
         f"The first {len(layouts)} maps, each from its own draw of genes, coloured by the group that each "
         "sample joined.",
         data,
-        330,
+        380,
         method=f"They are from {dbu_method(result)}.",
         points=data.set_index("sample").head(0),  # the tiles have no room for names
     )
@@ -85,24 +85,21 @@ def elbow_chart(result: DbuResult) -> Chart:
         x=ranks, y=result.elbow, mode="lines", line={"color": INK}, hovertemplate="%{y:.2f}<extra></extra>"
     )
     levels = [(f"eps {eps:g}", eps, WARNING, "dash"), (f"knee {result.knee:.2f}", result.knee, MUTED, "dot")]
+    # Named in a legend, because the two lines can lie too close for a name between them.
+    lines = [
+        go.Scatter(x=ranks[[0, -1]], y=[level] * 2, mode="lines", name=name, hoverinfo="skip").update(
+            line={"color": colour, "dash": dash, "width": 1.3}
+        )
+        for name, level, colour, dash in levels
+    ]
     top = max(eps, result.elbow.max())
     layout = {
         "xaxis": {"title": {"text": "Samples, in order of distance"}},
-        "yaxis": {"title": {"text": f"Radius that holds {points} points"}, "range": [0, 1.12 * top]},
-        "shapes": [
-            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-            | {"line": {"color": colour, "dash": dash, "width": 1.3}}
-            for _, level, colour, dash in levels
-        ],
-        # Side by side, because the two lines can coincide.
-        "annotations": [
-            {"xref": "paper", "x": x, "xanchor": "left", "y": level, "yanchor": "bottom"}
-            | {"text": name, "font": {"color": colour}}
-            for x, (name, level, colour, _) in zip((0.02, 0.3), levels, strict=True)
-        ],
+        "yaxis": {"title": {"text": f"Radius that holds {points} points"}, "range": [0, 1.05 * top]},
+        "legend": LINE_KEYS,
     }
     return Chart(
-        go.Figure(curve, layout),
+        go.Figure([curve.update(showlegend=False), *lines], layout),
         "Elbow plot",
         f"The radius that holds {points} points around each sample, sorted and averaged over the maps. Samples "
         f"under eps ({eps:g}) can start a cluster.",

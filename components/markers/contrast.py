@@ -77,7 +77,7 @@ def volcano_chart(result: MarkersResult, cohort: Cohort) -> Chart:
     ]
     labels = [
         {"x": points.at[gene, "x"], "y": points.at[gene, "y"], "text": escape(gene), "yanchor": "bottom"}
-        | {"name": AUTOMATIC_LABEL}
+        | {"name": AUTOMATIC_LABEL, "yshift": 2}
         for gene in _with_room(places)
     ]
     layout = {

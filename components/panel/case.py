@@ -74,6 +74,7 @@ def _backdrop(panel: Panel) -> Backdrop:
     texts = [f"{'≤ ' * (at == FLOOR)}1/{2**-at}" if at < 0 else f"× {2**at:,}" for at in ticks]
     layout = {
         "xaxis": labelled_axis([escape(panel.genes[row]) for row in order]) | {"tickangle": -90},
-        "yaxis": {"tickvals": ticks, "ticktext": texts, "range": [bottom, top]},
+        "yaxis": {"title": {"text": "Expression over housekeepers"}, "range": [bottom, top]}
+        | {"tickvals": ticks, "ticktext": texts},
     }
     return Backdrop(traces, layout)

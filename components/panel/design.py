@@ -10,7 +10,7 @@ from renalmap.analysis.panel.rule import FLOOR, LEAST_SCORE, MOST_DISTANCE, MOST
 from renalmap.analysis.wording import count, not_among
 from renalmap.components.confusion import confusion_chart
 from renalmap.components.outputs import Chart, KeyFigures, Table
-from renalmap.components.theme import ACCENT, FAINT, INK, MUTED, WARNING
+from renalmap.components.theme import ACCENT, FAINT, INK, LINE_KEYS, MUTED, UNCLICKABLE, WARNING, legend_keys
 
 STAND_IN = "normal kidney (no call)"
 NO_CALL = "No call"
@@ -102,9 +102,9 @@ def size_chart(result: PanelResult) -> Chart | None:
         showlegend=False,
     )
     layout = {
-        "legend": {"indentation": 0, "itemsizing": "trace"},
+        "legend": LINE_KEYS,
         "xaxis": {"title": {"text": "Panel size"}, "range": [0, sizes[-1] + 1]},
-        "yaxis": {"title": {"text": "Held out"}, "tickformat": ".0%", "range": [0, 1.04]},
+        "yaxis": {"title": {"text": "Held-out samples"}, "tickformat": ".0%", "range": [0, 1.04]},
     }
     caption = (
         f"Genes and housekeepers are chosen afresh in each of {count(result.fold_count, 'fold')}. The control "
@@ -128,13 +128,14 @@ def share_chart(result: PanelResult) -> Chart | str | None:
             y=(number / table["n"]).to_numpy(),
             name=name,
             marker={"color": colour},
+            showlegend=False,
             hovertemplate="%{x:.0%} tumour: %{y:.1%}",
         )
         for name, number, colour in outcomes
     ]
     layout = {
         "barmode": "stack",
-        "legend": {"traceorder": "normal"},
+        "legend": UNCLICKABLE | {"traceorder": "normal"},
         "xaxis": {"title": {"text": "Tumour share"}, "tickformat": ".0%", "autorange": "reversed"},
         "yaxis": {"title": {"text": "Held-out tumours"}, "tickformat": ".0%", "range": [0, 1.04]},
     }
@@ -144,7 +145,10 @@ def share_chart(result: PanelResult) -> Chart | str | None:
     caption = (
         f"Each tumour's RNA is mixed, by calculation, with {normal}. 100% is the specimen as it was measured."
     )
-    return Chart(go.Figure(bars, layout), "The panel's calls by tumour share", caption, table, HEIGHT)
+    keys = legend_keys({name: colour for name, _, colour in outcomes}, "square")
+    return Chart(
+        go.Figure([*bars, *keys], layout), "The panel's calls by tumour share", caption, table, HEIGHT
+    )
 
 
 def calls_chart(result: PanelResult) -> Chart | None:

@@ -23,25 +23,31 @@ from renalmap.components.pathways.tables import (
 from renalmap.components.theme import (
     ACCENT,
     CATEGORY_COLOURS,
+    MUTED,
     RULE,
     UNCLICKABLE,
     escape,
     legend_key,
     legend_keys,
+    titled_keys,
     wrapped,
 )
 
 ROWS, SIDE_BY_SIDE_ROWS = 12, 16
-ROW_PIXELS, LINE_PIXELS, FRAME_PIXELS = 25, 11, 128  # a row, its name's second line, and the legend and axis
+ROW_PIXELS, LINE_PIXELS, FRAME_PIXELS = (
+    25,
+    13,
+    150,
+)  # a row, each further line of its name, and the legend and axis
 KEY = f"Dot size shows the adjusted p; open dots do not reach {SIGNIFICANT}."
-SIZE_KEYS = {"Adjusted p 0.01": 1e-2, "Adjusted p 1e−10": 1e-10}  # a legend draws no larger dot
+SIZE_KEYS = {"0.01": 1e-2, "10⁻¹⁰": 1e-10}  # a legend draws no larger dot
 
 
 def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
     table = result.table[result.table["direction"] != MIXED]
     if table.empty:
         return "No set moves in one direction: the mean and the NES of each point opposite ways."
-    colours = {f"Higher in {group}": colour for group, colour in group_colours(result.groups, cohort).items()}
+    colours = group_colours(result.groups, cohort)
     sides = [table[table["nes"] * sign > 0].head(ROWS // 2) for sign in (1, -1)]
     shown = pd.concat(sides).sort_values("nes", ascending=False)
     places = _places(shown.index)
@@ -61,7 +67,9 @@ def nes_chart(result: EnrichmentResult, cohort: Cohort) -> Chart | str:
     title = "{} {} against {}".format(
         "No pathway passes in" if result.significant().empty else "Pathways in", *result.groups
     )
-    return _chart([*traces, *legend_keys(colours)], places, shown, "Enrichment (NES)", title, caption)
+    return _chart(
+        traces, {"Higher in": legend_keys(colours)}, places, shown, "Enrichment (NES)", title, caption
+    )
 
 
 def side_by_side_chart(result: SideBySideResult) -> Chart | str:
@@ -90,7 +98,13 @@ def side_by_side_chart(result: SideBySideResult) -> Chart | str:
         f"{p_meaning(result.settings.enrichment, result.descriptive)} {KEY} {gsea_method(result.settings.enrichment)}."
     )
     return _chart(
-        [joins, *dots, *keys], places, shown, "Enrichment (NES)", "Two contrasts side by side", caption
+        [joins, *dots],
+        {"Contrast": keys},
+        places,
+        shown,
+        "Enrichment (NES)",
+        "Two contrasts side by side",
+        caption,
     )
 
 
@@ -113,7 +127,8 @@ def over_representation_chart(result: OverRepresentationResult, cohort: Cohort) 
         "of genes in each list is in brackets."
     )
     return _chart(
-        [*traces, *keys],
+        traces,
+        {"Gene list": keys},
         places,
         shown.set_index("pathway"),
         "Fold enrichment",
@@ -152,14 +167,20 @@ def _dot_size(p_adj: Any) -> Any:
 
 
 def _places(pathways: pd.Index | pd.Series) -> pd.DataFrame:
-    """Each row's label, and its middle and bottom in pixels: a name on two lines gets a taller row."""
-    labels = pd.Series([wrapped(plain_name(pathway), 36, lines=2) for pathway in pathways], pathways)
+    """Each row's label, and its middle and bottom in pixels: a name on several lines gets a taller row."""
+    labels = pd.Series([wrapped(plain_name(pathway), 36) for pathway in pathways], pathways)
     heights = ROW_PIXELS + LINE_PIXELS * labels.str.count("<br>")
     return pd.DataFrame({"label": labels, "y": heights.cumsum() - heights / 2, "bottom": heights.cumsum()})
 
 
 def _chart(
-    traces: list[go.Scatter], places: pd.DataFrame, shown: pd.DataFrame, axis: str, title: str, caption: str
+    traces: list[go.Scatter],
+    keys: dict[str, list[go.Scatter]],
+    places: pd.DataFrame,
+    shown: pd.DataFrame,
+    axis: str,
+    title: str,
+    caption: str,
 ) -> Chart:
     bottom = int(places["bottom"].max())
     layout = {
@@ -176,6 +197,8 @@ def _chart(
         "legend": {"xref": "container", "x": 1, "xanchor": "right", "yref": "container", "y": 0}
         | {"itemsizing": "trace", **UNCLICKABLE},
     }
-    traces = [*traces, *(legend_key(name, RULE, size=_dot_size(p)) for name, p in SIZE_KEYS.items())]
+    sizes = [legend_key(name, MUTED, size=_dot_size(p)) for name, p in SIZE_KEYS.items()]
+    sizes.insert(0, legend_key(f"≥ {SIGNIFICANT}", MUTED, "circle-open", _dot_size(0.5)))
+    traces = [*traces, *titled_keys(keys | {"Adjusted p": sizes})]
     height = max(bottom, 3 * ROW_PIXELS) + FRAME_PIXELS
     return Chart(go.Figure(traces, layout), title, caption, shown.reset_index(), height)

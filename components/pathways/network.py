@@ -99,6 +99,6 @@ def _label(name: str, theme: pd.DataFrame) -> dict[str, object]:
         "y": theme["y"].max(),
         "yanchor": "top",
         "yshift": -9,
-        "text": wrapped(plain_name(name), 21),
+        "text": wrapped(plain_name(name), 21, lines=4),
         "bgcolor": "rgba(255,255,255,0.8)",
     }

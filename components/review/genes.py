@@ -11,7 +11,7 @@ from renalmap.analysis.cohort.model import Cohort
 from renalmap.analysis.review.departures import FEWEST_PEERS, USUAL, quantiles
 from renalmap.analysis.review.samples import MOST_CASES, NEPHRON, NORMAL, Review
 from renalmap.analysis.wording import count
-from renalmap.components.case.style import STRIPE, row_axis
+from renalmap.components.case.style import row_axis, stripes
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.theme import (
     ACROSS_THE_TOP,
@@ -27,6 +27,7 @@ from renalmap.components.theme import (
 
 ROWS, FEWEST_EACH_WAY, MOST_CLASSES = 12, 4, 5
 ROW_PIXELS, FRAME_PIXELS = 17, 72
+BAR_PIXELS = 8  # in an export, which need not fit the panel under the page
 OTHERS = "all others"
 
 
@@ -118,12 +119,11 @@ def _rows_chart(
                 showlegend=False,
             )
         )
-    stripe = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     are_ratios = all(study.scale == "ratio" for study in cohort.studies.values())
     layout = {
         "xaxis": {"title": {"text": "log2 ratio" if are_ratios else "log2 expression"}},
         "yaxis": row_axis([escape(shortened(label)) for label in labels.values()]),
-        "shapes": [stripe | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": STRIPE} for row in rows[::2]],
+        "shapes": stripes(len(rows)),
         "barmode": "overlay",
         "legend": ACROSS_THE_TOP | UNCLICKABLE,
         "margin": {"t": 2},
@@ -136,6 +136,7 @@ def _rows_chart(
         data,
         FRAME_PIXELS + ROW_PIXELS * max(len(rows), 6),
         method=f"Black is {subject(review)}, and the other colours are the rest of {cohort.name}.{aligned}",
+        in_print={"height": FRAME_PIXELS + max(ROW_PIXELS, BAR_PIXELS * len(spans)) * max(len(rows), 6)},
     )
 
 

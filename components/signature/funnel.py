@@ -14,7 +14,7 @@ from renalmap.components.colouring import group_colours
 from renalmap.components.markers.contrast import HEADERS, SHOWN
 from renalmap.components.markers.gene import SCORES
 from renalmap.components.outputs import Chart, Table
-from renalmap.components.theme import ACCENT, MUTED, RULE, WARNING, translucent
+from renalmap.components.theme import ACCENT, MUTED, RULE, TITLE_ONLY, WARNING, translucent
 
 
 def key_figures(result: SignatureResult) -> list[tuple[str, str]]:
@@ -38,7 +38,7 @@ def funnel_chart(result: SignatureResult) -> Chart:
         hoverinfo="skip",
     )
     layout = {
-        "xaxis": {"visible": False, "range": [0, 1.25 * lengths[0]], "fixedrange": True},
+        "xaxis": TITLE_ONLY | {"title": {"text": "Genes (log scale)"}, "range": [0, 1.25 * lengths[0]]},
         "yaxis": {
             "autorange": "reversed",
             "ticks": "",

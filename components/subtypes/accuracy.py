@@ -16,6 +16,7 @@ from renalmap.analysis.subtypes.validation import (
     per_class,
     scored,
 )
+from renalmap.components.case.style import row_axis, stripes
 from renalmap.components.confusion import confusion_chart
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.subtypes.summary import (
@@ -93,12 +94,8 @@ def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart | str:
             "showgrid": True,
             "maxallowed": 1.02,
         },
-        "yaxis": {
-            "tickvals": list(range(len(rows))),
-            "ticktext": [escape(shortened(name)) for name in rows],
-            "range": [len(rows) - 0.5, -0.5],
-            "fixedrange": True,
-        },
+        "yaxis": row_axis([escape(shortened(name)) for name in rows]) | {"fixedrange": True},
+        "shapes": stripes(len(rows)),
     }
     caption = f"{method(result, predictor)}. Lines are 95% Wilson intervals.{doubts(result, tables)}"
     data = pd.concat(tables, names=["scheme"]).reset_index("scheme")

@@ -17,7 +17,7 @@ from renalmap.analysis.wording import listing
 from renalmap.components.colouring import by_class, by_study
 from renalmap.components.heatmap import heatmap_chart
 from renalmap.components.outputs import Chart, Table
-from renalmap.components.theme import ACCENT, FAINT, NO_CATEGORY, RULE
+from renalmap.components.theme import ACCENT, FAINT, NO_CATEGORY, RULE, TITLE_ONLY
 
 
 def gene_counts(result: SubtypesResult, node: NodeSummary) -> pd.DataFrame:
@@ -55,7 +55,7 @@ def steps_chart(result: SubtypesResult, node: NodeSummary) -> Chart:
         hoverinfo="skip",
     )
     layout = {
-        "xaxis": {"visible": False, "fixedrange": True},
+        "xaxis": TITLE_ONLY | {"title": {"text": "Genes"}},
         "yaxis": {
             "type": "category",
             "autorange": "reversed",

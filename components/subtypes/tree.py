@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -177,11 +178,14 @@ def mds_chart(result: SubtypesResult, colouring: Colouring) -> Chart:
 def study_dendrogram(result: SubtypesResult, clustering: StudyClustering, cohort: Cohort) -> Chart:
     drawn, total = len(clustering.samples), (result.samples["study"] == clustering.study).sum()
     samples = f"{total:,}" if drawn == total else f"{drawn:,} of {total:,}"
+    figure = dendrogram_figure(clustering.linkage, clustering.samples.index, [by_class(cohort)])
+    # A tick at 0 would touch the bar's name.
+    heights = {"visible": True, "title": {"text": "1 − correlation"}, "tickvals": np.arange(1, 9) / 4}
     return Chart(
-        dendrogram_figure(clustering.linkage, clustering.samples.index, [by_class(cohort)]),
+        figure.update_layout(yaxis3=heights),
         f"Clustering of {clustering.study}",
         f"{samples} samples on {clustering.gene_count:,} genes, by correlation with average linkage. "
         "Labels only colour the bar.",
         clustering.samples.reset_index(),
-        240,
+        270,
     )

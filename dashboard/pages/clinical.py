@@ -37,7 +37,7 @@ SURVIVAL = Section(
         "survival": FigureCard("survival-curves"),
         "forest": FigureCard("survival-forest"),
         "groups": TableCard("survival-groups", 6),
-        "cox": TableCard("survival-cox", 6),
+        "cox": TableCard("survival-cox"),
     },
 )
 TABLE = Section(

@@ -141,8 +141,8 @@ class Section:
         if self.after and not has_iterations(inputs, options):
             return status.done(), [*fill_cards(list(self.cards.values()), {}, simulated=False), None, None]
         job = self._job(place, key, inputs, options)
-        if isinstance(job, str):
-            return status.paused(job), None
+        if not isinstance(job, Job):
+            return job, None
         draft_of, _, number = (shown or "").partition(" draft ")
         draft_shown = int(number) if draft_of == f"{view} {id(job)}" else 0
         job.wait(draft_shown)
@@ -163,8 +163,8 @@ class Section:
             f"{view} {id(job)} draft {latest}",
         ]
 
-    def _job(self, place: Place, key: str, inputs: Inputs, options: Settings) -> Job | str:
-        """The job to wait for, or why there is none."""
+    def _job(self, place: Place, key: str, inputs: Inputs, options: Settings) -> Job | list[Any]:
+        """The job to wait for, or a status that says why there is none."""
         jobs = current_jobs()
         pressed = ctx.triggered_prop_ids.values()
         if f"{self.id}-cancel" in pressed:
@@ -172,7 +172,7 @@ class Section:
         if f"{self.id}-run" not in pressed:
             job = jobs.find(place)
             if job and job.key == key:
-                return "Cancelled." if jobs.is_stopped(place) else job
+                return status.cancelled() if jobs.is_stopped(place) else job
             samples = len(self.worked_on(inputs).samples)
             if (
                 self.button_above
@@ -180,7 +180,9 @@ class Section:
                 and not jobs.runtime.cache.holds(self.step.key(inputs, options))
             ):
                 jobs.forget(place)
-                return f"With {samples:,} samples this takes a while, so it starts when you say."
+                return status.paused(
+                    f"With {samples:,} samples this takes a while, so it starts when you say."
+                )
         return jobs.start(
             place, key, partial(self.step.result, inputs, options), drafted_by=self.step.run.__qualname__
         )

@@ -27,6 +27,8 @@ HEATMAP_PIXELS = 2000
 CHROME_START_SECONDS = 90
 _EMBEDDED_PNG = re.compile(rb'(?<=href="data:image/png;base64,)[^"]+')
 _SIZE = re.compile(rb'width="[\d.]+" height="[\d.]+"')
+# Inside the figure, plotly's toolbar would cover a legend or a colour bar.
+_TOOLBAR_BESIDE = "<style>.modebar { left: 100%; right: auto !important; }</style>"
 
 NO_CHROME = (
     "This needs Chrome or Chromium on the computer that runs RenalMap. Install one, or run `kaleido_get_chrome`; "
@@ -77,7 +79,8 @@ def _unknown_names(charts: Iterable[Chart], names: tuple[str, ...]) -> list[str]
 
 def render_images(printed: Sequence[Printed], format: str) -> list[bytes]:
     if format == "html":
-        return [pio.to_html(each.figure, config=GRAPH_CONFIG, validate=False).encode() for each in printed]
+        pages = (pio.to_html(each.figure, config=GRAPH_CONFIG, validate=False) for each in printed)
+        return [page.replace("</head>", f"{_TOOLBAR_BESIDE}</head>", 1).encode() for page in pages]
     if asyncio._get_running_loop() is None:
         return asyncio.run(_draw_in_chrome(printed, format))
     with ThreadPoolExecutor(1) as thread:  # a notebook's loop allows no second one in its thread

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 from selenium.webdriver import ActionChains, Keys
 
 from renalmap.library.store.cohorts import save_cohort
+from tests.clinical.cohorts import patients
 from tests.synthetic import three_classes
 
 POINTS = ".//*[@class='point']"
@@ -66,3 +67,30 @@ def test_an_export_is_what_the_screen_shows(dashboard):
         leave()
         dashboard.until(lambda: dashboard.text("#clean-view") == "Clean view")
         assert dashboard.find(".settings-bar").is_displayed()
+
+
+def test_a_page_has_one_progress_bar_and_no_half_empty_card(dashboard):
+    def shown(selector):
+        return [
+            each for each in dashboard.driver.find_elements("css selector", selector) if each.is_displayed()
+        ]
+
+    def number(selector):
+        return len(dashboard.driver.find_elements("css selector", selector))
+
+    save_cohort(three_classes())
+    dashboard.driver.get(f"{dashboard.server.url}/markers?cohort=three&groups=DBU1&iterations=10000&eps=1")
+    dashboard.until(lambda: number(".status.running") == 6)
+    ActionChains(dashboard.driver).scroll_by_amount(0, 900).perform()
+    [bar] = shown(".status")
+    assert 0 < dashboard.driver.execute_script("return arguments[0].getBoundingClientRect().top", bar) < 50
+    for button, state in ((".cancel", "cancelled"), (".run", "running"), (".cancel", "cancelled")):
+        [only] = shown(f".status {button}")
+        only.click()
+        dashboard.until(lambda state=state: number(f".status.{state}") == 6)
+
+    save_cohort(cohort := patients())
+    dashboard.open(f"/clinical?cohort={cohort.name}")
+    for name in ("curves", "forest"):
+        card, figure = (dashboard.find(f"#survival-{name}{part}").size["height"] for part in ("-card", ""))
+        assert card - figure < 130
