@@ -1,10 +1,12 @@
 import re
+import socket
 from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
 import requests
 
+import renalmap
 from renalmap.dashboard.app import create_app
 from renalmap.dashboard.server import bare_app
 from renalmap.dashboard.web.jobs import Jobs
@@ -36,13 +38,16 @@ def test_the_token_is_needed_everywhere_and_leaves_the_address_once_given():
     assert viewer.get("/_dash-layout").status_code == 200
 
 
-def test_serving_beyond_loopback_makes_a_token():
-    server = Server("--host", "0.0.0.0")
-    try:
-        assert requests.get(server.url).status_code == 401
-        assert requests.get(f"{server.url}/?{server.link.partition('?')[2]}").status_code == 200
-    finally:
-        server.stop()
+def test_serving_beyond_loopback_makes_a_token(monkeypatch, capsys):
+    tokens = []
+    monkeypatch.setattr("renalmap.dashboard.server.run_server", lambda _, token, load: tokens.append(token))
+    monkeypatch.setattr("gc.disable", lambda: None)
+    with socket.create_server(("127.0.0.1", 0)) as listener:  # so that the test opens no port to the network
+        monkeypatch.setattr("renalmap.dashboard.commands.serve._listen", lambda *_: listener)
+        for host in ("127.0.0.1", "0.0.0.0"):
+            renalmap.serve(host=host, browser=False)
+    assert tokens[0] is None and len(tokens[1]) >= 32
+    assert f"/?token={tokens[1]}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("token", [None, "secret"])
