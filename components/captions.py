@@ -99,6 +99,7 @@ def with_changes(chart: Chart, changes: Sequence[Change]) -> Chart:
 
 
 def setting_text(title: str, value: Any) -> str:
+    title = title.removeprefix("or ")  # as its control reads beside another
     title = title if title[1].isupper() else title[0].lower() + title[1:]
     return f"{title} = {listing(shortened(word, _LONGEST_VALUE) for word in _words(value))}"
 

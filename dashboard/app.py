@@ -103,7 +103,10 @@ def _size(query: Query) -> str:
         cohort = inputs.cohort
         kept = {"sample": chosen_samples(cohort, selection), "gene": chosen_genes(cohort, inputs.signature)}
         return ", ".join(
-            f"{mask.sum():,} of " * (not mask.all()) + count(len(mask), kind) for kind, mask in kept.items()
+            (f"{mask.sum():,} of " * (not mask.all()) + count(len(mask), kind)).replace(
+                " ", "\N{NO-BREAK SPACE}"
+            )
+            for kind, mask in kept.items()
         )
     return ""
 

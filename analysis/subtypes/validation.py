@@ -149,10 +149,14 @@ def by_method(calls: pd.DataFrame) -> pd.DataFrame:
     return table[(table["n"] > 0) | (table["withheld"] != "")]
 
 
-def per_class(calls: pd.DataFrame) -> pd.DataFrame:
+def total_name(calls: pd.DataFrame) -> str:
+    return not_among(calls["label"].unique(), TOTAL, "All classes")
+
+
+def per_class(calls: pd.DataFrame, total_label: str) -> pd.DataFrame:
     """Each class and then the total, for the calls of one method."""
     classes = count_outcomes(calls, ["label"]).set_index("label")
-    total = count_outcomes(calls.assign(label=TOTAL), ["label"])
+    total = count_outcomes(calls.assign(label=total_label), ["label"])
     return pd.concat([classes.loc[in_class_order(classes.index)].reset_index(), total], ignore_index=True)
 
 
@@ -176,10 +180,10 @@ def table_2(calls: pd.DataFrame) -> pd.DataFrame:
     calls = scored(calls, predictor="centroid", genes=50)
     scheme = EXTERNAL if (calls["scheme"] == EXTERNAL).any() else K_FOLD
     calls = scored(calls, scheme=scheme)
-    table = per_class(calls)
+    table = per_class(calls, total_name(calls))
     samples = pd.crosstab(calls["label"], calls["study"]).reindex(table["label"][:-1]).to_dict("list")
     paper = {**VALIDATION_CORRECT}
-    paper[TOTAL] = tuple(np.sum(list(paper.values()), axis=0))
+    paper[total_name(calls)] = tuple(np.sum(list(paper.values()), axis=0))
     paper_table = pd.DataFrame(paper, ["paper_correct", "paper_n"], dtype="Int64").T
     per_study = {f"n in {study}": [*counts, sum(counts)] for study, counts in samples.items()}
     return table.assign(scheme=scheme, **per_study).join(paper_table, on="label")

@@ -11,10 +11,10 @@ from renalmap.analysis.subtypes.validation import (
     EXTERNAL,
     K_FOLD,
     STUDY_OUT,
-    TOTAL,
     confusion,
     per_class,
     scored,
+    total_name,
 )
 from renalmap.components.case.style import row_axis, stripes
 from renalmap.components.confusion import confusion_chart
@@ -62,8 +62,10 @@ def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart | str:
     calls = shown_calls(result, predictor)
     if calls.empty:
         return NO_SCORE
-    tables = {scheme: per_class(part) for scheme, part in calls.groupby("scheme", sort=False)}
-    rows = [*in_class_order(calls["label"]), TOTAL]
+    tables = {
+        scheme: per_class(part, total_name(calls)) for scheme, part in calls.groupby("scheme", sort=False)
+    }
+    rows = [*in_class_order(calls["label"]), total_name(calls)]
     traces = []
     for turn, (scheme, table) in enumerate(tables.items()):
         style = list(SCHEME_NAMES).index(scheme)
@@ -97,7 +99,8 @@ def accuracy_chart(result: SubtypesResult, predictor: Predictor) -> Chart | str:
         "yaxis": row_axis([escape(shortened(name)) for name in rows]) | {"fixedrange": True},
         "shapes": stripes(len(rows)),
     }
-    caption = f"{method(result, predictor)}. Lines are 95% Wilson intervals.{doubts(result, tables)}"
+    outside = f" External validation is {scheme_phrase(result, EXTERNAL)}." * (EXTERNAL in tables)
+    caption = f"{method(result, predictor)}.{outside} Lines are 95% Wilson intervals.{doubts(result, tables)}"
     data = pd.concat(tables, names=["scheme"]).reset_index("scheme")
     return Chart(go.Figure(traces, layout), "Accuracy by class", caption, data, 90 + 44 * len(rows))
 

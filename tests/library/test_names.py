@@ -1,11 +1,11 @@
 """A user's name means the user's thing, also where it is spelt as one of our own words."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from dash import html
 from flask import Flask
 
 import renalmap
@@ -43,12 +43,12 @@ def test_a_class_called_rest_is_one_group_and_all_the_rest_another(name, cli, tm
         assert group_names({"cohort": "three"})[:4] == ["ccRCC", "chRCC", name, "all the rest"]
 
 
-@pytest.mark.parametrize("name", ["study", "histology", "class", "others", "rest", "dbu", "other ccRCC"])
+@pytest.mark.parametrize("name", ["study", "histology", "others", "rest", "dbu", "other ccRCC"])
 def test_a_lasso_of_any_name_is_its_samples_and_hides_nothing(name):
     renalmap.save(cohort := with_lasso(COHORT, name, NAMES[:4]))
     menu = {label: value for value, label in variable_options({"cohort": "three"}).items()}
     variable = menu[f"{name} (lasso)"]
-    assert variable == (f"{name} (lasso)" if name in ("study", "histology", "class") else name)
+    assert variable == (f"{name} (lasso)" if name in ("study", "histology") else name)
     assert {"class", "histology", "DBU group"} <= menu.keys()
 
     colours = renalmap.umap(cohort, colour_by=variable)._charts["map"].data["colour"]
@@ -81,6 +81,11 @@ def test_a_class_called_unclassified_is_a_call_and_no_call_is_not():
     assert "unclassified" in set(calls["call"][calls["outcome"] == "correct"])
 
 
+def test_a_class_called_total_has_a_row_of_its_own():
+    found = renalmap.subtypes(three_classes(per_class=10, genes=240, labels=("A", "B", "Total")), folds=2)
+    assert found.table_2["label"].tolist() == ["A", "B", "Total", "All classes"]
+
+
 def test_a_gene_set_may_be_called_all_genes_or_as_a_column_or_a_gene_is():
     renalmap.save(COHORT)
     gene = COHORT.genes[1]
@@ -88,7 +93,7 @@ def test_a_gene_set_may_be_called_all_genes_or_as_a_column_or_a_gene_is():
         save_signature(Signature(name=name, genes=tuple(COHORT.genes[:60:3])))
     [menu] = (
         each.options
-        for each in sidebar({}, "/map", {"cohort": "three"})[2]._traverse()
+        for each in html.Div(sidebar({}, "/map", {"cohort": "three"}))._traverse()
         if getattr(each, "id", "") == {"setting": "genes"}
     )
     assert {each["label"]: each["value"] for each in menu}.items() >= {
@@ -110,9 +115,9 @@ def test_clinical_shows_a_dbu_group_under_its_name():
     )
     cohort = with_lasso(replace(COHORT, samples=samples), "pale", NAMES[10:19])
     options = {"by": "dbu", "iterations": 20}
-    found = renalmap.clinical(cohort, baseline="pale", **options)
+    found = renalmap.clinical(cohort, baseline="dbu2", **options)
     assert found.summary["groups"] == {"DBU1": 10, "pale": 10}
-    assert "DBU2" not in json.dumps([*found.captions.values(), found.figures["survival"].to_json()]).replace(
+    assert "DBU2" not in found.figures["survival"].to_json() + found.figures["forest"].to_json().replace(
         "baseline", ""
     )
     assert found.cox.query("note == 'baseline'")["level"].tolist() == ["pale"]

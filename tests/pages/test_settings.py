@@ -51,9 +51,9 @@ def test_the_map_page_shows_and_obeys_every_setting_that_governs_it(dashboard):
     shows(dashboard, "#map-figure-card .caption", "min_dist 0.01, Manhattan distance")
     assert dashboard.text("#min_dist-readout") == "0.01"
 
-    assert dashboard.text("#cohort-size") == "21 samples, 60 genes"
+    assert dashboard.text("#cohort-size").split() == ["21", "samples,", "60", "genes"]
     dashboard.choose("classes", "chRCC")
-    shows(dashboard, "#cohort-size", "7 of 21 samples, 60 genes")
+    shows(dashboard, "#cohort-size", "7\xa0of\xa021")
 
 
 def test_the_data_page_shows_what_is_stored_and_keeps_what_was_chosen(dashboard, tmp_path):

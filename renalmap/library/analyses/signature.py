@@ -191,8 +191,12 @@ def _batch_settings(options: SignatureOptions) -> BatchSettings:
 
 ACCURACY = Step(SignatureOptions, run_accuracy, lambda options: options.validation, _accuracy)
 FUNNEL = Step(SignatureOptions, run_signature, lambda options: options.validation.funnel, _funnel)
-CLUSTERS = Step(SignatureOptions, run_cluster_validation, lambda options: options, _clusters)
-VOTES = Step(SignatureOptions, run_dbu_validation, lambda options: options, _votes)
+CLUSTERS = Step(
+    SignatureOptions, run_cluster_validation, lambda options: options, _clusters, stated=("validation_genes",)
+)
+VOTES = Step(
+    SignatureOptions, run_dbu_validation, lambda options: options, _votes, stated=("validation_genes",)
+)
 SIZES = Step(SignatureOptions, run_sizes, _size_settings, _sizes)
 BATCHES = Step(SignatureOptions, run_batch_check, _batch_settings, _batches)
 

@@ -129,7 +129,7 @@ def within_tree(result: SubtypesResult, options: SubtypesOptions) -> SubtypesOpt
     )
 
 
-TREE = Step(SubtypesOptions, run_subtypes, lambda options: options.tree, _show)
+TREE = Step(SubtypesOptions, run_subtypes, lambda options: options.tree, _show, stated=("validate",))
 
 
 def outputs(inputs: Inputs, options: SubtypesOptions, work: Work) -> Outputs[SubtypesResult]:
