@@ -12,7 +12,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from renalmap.analysis.wording import listing
-from renalmap.components.outputs import Chart, Table
+from renalmap.components.outputs import SETTINGS, Chart, Table
 from renalmap.components.print_options import DOUBLE_COLUMN
 from renalmap.components.printing import MM_PER_PIXEL
 from renalmap.components.report.document import (
@@ -54,9 +54,12 @@ class NumberedFigure:
 
     @property
     def captions(self) -> list[tuple[str, str]]:
-        """Letters and their text. Neighbouring panels with one caption share it."""
-        alike = groupby(self.panels, lambda panel: panel.chart.caption)
-        return [(", ".join(panel.letter for panel in panels), caption) for caption, panels in alike]
+        """Letters and their text. Neighbouring panels with one caption share it, and settings are listed once."""
+        alike = groupby(self.panels, lambda panel: panel.chart.caption.partition(SETTINGS)[0].strip())
+        own = [(", ".join(panel.letter for panel in panels), caption) for caption, panels in alike]
+        lists = (panel.chart.caption.partition(SETTINGS)[2].removesuffix(".") for panel in self.panels)
+        settings = "; ".join(dict.fromkeys(each for listed in lists if listed for each in listed.split("; ")))
+        return own + [("", f"{SETTINGS}{settings}.")] * bool(settings)
 
 
 @dataclass(frozen=True)

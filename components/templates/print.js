@@ -49,9 +49,11 @@ function fill(sheet, blocks) {
     const rest = place(block, sheet);
     next = rest === block ? next + 1 : 0;
     if (rest === block) continue;
-    blocks.splice(blocks.indexOf(block), 1);
+    const position = blocks.indexOf(block);
+    blocks.splice(position, 1);
     if (!rest) continue;
-    blocks.unshift(rest);
+    // Text runs straight on, but the rest of a table waits behind a figure that it overtook.
+    blocks.splice(kindOf(rest) === "text" ? 0 : position, 0, rest);
     break;
   }
   const later = [...sheet.children].slice(1);

@@ -58,6 +58,10 @@ def test_the_command_writes_a_report_in_the_papers_order_that_rerun_repeats(cli,
     assert "This is circular" in text
     assert "Simulated" not in text
     assert "Click" not in text
+    captions = re.findall(
+        r"<figcaption>.*?</figcaption>", (tmp_path / "first/report.html").read_text(), re.DOTALL
+    )
+    assert max(caption.count("Settings: ") for caption in captions) == 1
     assert len(read_table(tmp_path / "first", "table-*-markers.tsv")) == 120
     assert (tmp_path / "first/figure-01a-projections.html").exists()
 
