@@ -7,6 +7,7 @@ window.renalmap = window.dash_clientside.renalmap = window.renalmap || {};
   const nonce = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
   const HEAD_START_MILLISECONDS = 50;
   let drawn = {};
+  let stored = null;
   let headStart = null;
 
   app.query = () => {
@@ -32,6 +33,9 @@ window.renalmap = window.dash_clientside.renalmap = window.renalmap || {};
       redraw("sidebar");
       if (isNewPage) window.scrollTo(0, 0);
     }
+    // A new page reads the stores as they are. Setting them would wake the old one as it goes.
+    if (isNewPage && !forceRedraw && stored === location.search) return;
+    stored = location.search;
     const stamped = { ...query, nonce: nonce() };
     setStore("dragged", stamped);
     // What follows a slider gets a head start, so that slower results do not compete with it for the cores.

@@ -11,7 +11,7 @@
     if (indexes.has(api)) return indexes.get(api);
     const index = { texts: [], cells: new Map(), words: new Map() };
     const file = (under, key, id) => under.get(key)?.push(id) ?? under.set(key, [id]);
-    const columns = api.getColumns().map(({ colDef }) => colDef).filter(({ filter }) => filter === "agTextColumnFilter");
+    const columns = api.getColumns().map(({ colDef }) => colDef).filter(({ type }) => type !== "numericColumn");
     api.forEachNode(({ id, data }) => {
       const cells = columns.map(({ field }) => String(data[field] ?? "").toLowerCase());
       cells.forEach((cell, at) => columns[at].hide || file(index.cells, cell, id));

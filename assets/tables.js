@@ -26,12 +26,13 @@
     if (typeof value !== "number") return "";
     if (value !== 0 && Math.abs(value) < 0.001 && decimals === 3) return value.toExponential(1);
     const rounded = numberFormats[decimals].format(value);
-    return decimals === 3 && P_THRESHOLDS.includes(Number(rounded)) && value < Number(rounded) ? String(value) : rounded;
+    const limit = decimals === 3 && P_THRESHOLDS.find((threshold) => threshold === Number(rounded) && value < threshold);
+    return limit ? ([4, 5, 6].map((digits) => value.toFixed(digits)).find((text) => text < limit) ?? String(value)) : rounded;
   }
 
   // A number as a table shows it or as it is typed: 93.3%, 1,204, 1.2e-5, or 0,05.
   function readNumber(text) {
-    const plain = text?.replace(/[%\s]|(?<=[1-9]\d*),(?=\d{3}\b)/g, "").replace(",", ".").replace("−", "-");
+    const plain = String(text ?? "").replace(/[%\s]|(?<=[1-9]\d*),(?=\d{3}\b)/g, "").replace(",", ".").replace("−", "-");
     return plain && !isNaN(plain) ? Number(plain) : null;
   }
 
@@ -40,6 +41,7 @@
     formatNumber,
     formatPercent: (value) => (typeof value === "number" ? `${(100 * value).toFixed(1)}%` : ""),
     readNumber,
+    byNumber: (a, b) => (readNumber(a) ?? -Number.MAX_VALUE) - (readNumber(b) ?? -Number.MAX_VALUE),
     isHighlighted: (params) => (params.node.isMarked = isHighlighted(params)),
     rowClicked,
     keyPressed,

@@ -16,7 +16,6 @@ SAMPLE_CELL, LABEL_CELL = 1, 2  # a row starts with its position
 _HIDDEN = {"display": "none"}
 _DRAFT = html.Span("Draft", className="draft")  # has no token, and so no export
 _ROW_PIXELS, _HEADER_PIXELS, _MOST_ROWS = 30, 38, 12
-_NUMBER_FILTER = {"allowedCharPattern": r"\d.,%eE+−\-", "numberParser": {"function": "readNumber(params)"}}
 
 
 class OnceFilled(Component):
@@ -208,21 +207,38 @@ def _columns(table: Table) -> list[dict[str, Any]]:
             column |= {
                 "type": "numericColumn",
                 "minWidth": 76,
-                "filter": "agNumberColumnFilter",
                 "valueFormatter": {"function": shown},
-                "filterValueGetter": {"function": f"readNumber({shown})"},
-                "filterParams": _NUMBER_FILTER,
+                **_number_filter(shown),
             }
         else:
-            longest = max([len(table.heading(name)) + 3, *table.data[name].head(500).astype(str).str.len()])
+            texts = table.data[name].head(500).dropna().astype(str)
+            longest = max([len(table.heading(name)) + 3, *texts.str.len()])
             column |= {
                 "minWidth": int(min(32 + 7.5 * longest, 290)),
                 "flex": 4 if name in table.wide else 1,
                 "filter": "agTextColumnFilter",
                 "tooltipField": str(position),
             }
+            # A sheet's ages are kept as text, among words for missing.
+            if (
+                name not in ("sample", "label")
+                and texts[texts != ""].str.fullmatch(r"-?\d*[.,]?\d+").mean() > 0.5
+            ):
+                column |= _number_filter(f"params.data[{position}]") | {
+                    "comparator": {"function": "byNumber"}
+                }
         columns.append(column)
     return columns
+
+
+def _number_filter(shown: str) -> dict[str, Any]:
+    """Acts on the text that the JavaScript `shown` gives, and takes a number written the same way."""
+    typed = {"allowedCharPattern": r"\d.,%eE+−\-", "numberParser": {"function": "readNumber(params)"}}
+    return {
+        "filter": "agNumberColumnFilter",
+        "filterValueGetter": {"function": f"readNumber({shown})"},
+        "filterParams": typed,
+    }
 
 
 def _decimals(numbers: pd.Series) -> int:

@@ -39,7 +39,7 @@ def running(progress: Progress, *, refining: bool = False) -> list[Any]:
     )
     return [
         "status refining" if refining else "status running",
-        [html.Span(progress.stage), html.Progress(**amount)],
+        [html.Span(progress.stage), html.Progress(title=progress.stage, **amount)],
     ]
 
 

@@ -28,7 +28,7 @@ from renalmap.library.store.references import reference_names, save_reference
 def gene_chips(locked: Panel) -> html.Div:
     genes, colours = gene_table(locked), colours_of_classes(dict.fromkeys([*locked.classes, "normal"]))
     rows = []
-    for name in [*colours, ""]:
+    for name in dict.fromkeys([*colours, ""]):
         own = genes.loc[genes["highest_in"] == name, "gene"]
         chips = [html.Span(gene, className="chip plain") for gene in own]
         rows += chip_row(f"Highest in {name}" if name else "Housekeepers", chips, colours.get(name))

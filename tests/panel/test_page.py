@@ -8,6 +8,7 @@ def test_from_the_signature_page_to_a_call(dashboard, cohort, tmp_path):
     save_cohort(cohort)
     dashboard.open("/signature?cohort=three&panel_size=6&folds=3&iterations=2")
     dashboard.until(lambda: "held-out calls are right" in dashboard.text("#panel-key-figures"))
+    assert dashboard.text("#panel-chips").count("Housekeepers") == 1
     assert dashboard.download("#panel-rule").name.endswith("-panel-calculator.xlsx")
     dashboard.find("#panel-name").send_keys("Six", Keys.ENTER)
     dashboard.until(lambda: "Locked 'Six'" in dashboard.text("body"))
