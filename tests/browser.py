@@ -18,11 +18,13 @@ PATIENCE = 120
 BUSY = ".status.running, .status.refining, [data-dash-is-loading=true], .drop-zone.sending"
 
 
+def lacking(what):
+    """A test that needs a browser or a tool is skipped without it, except in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
 def require(program):
-    """A test that needs a browser is skipped without one, except in CI."""
-    return shutil.which(program) or (pytest.fail if os.environ.get("CI") else pytest.skip)(
-        f"needs {program} on the PATH"
-    )
+    return shutil.which(program) or lacking(f"{program} on the PATH")
 
 
 def is_whole(download):
@@ -101,6 +103,13 @@ class Dashboard:
 
     def open(self, address):
         self.driver.get(self.server.url + address)
+        self.settle()
+
+    def go(self, path):
+        """By the sidebar's link, which keeps the settings and is quicker than a reload."""
+        link = f"#sidebar a[href='{path}']"
+        self.click(link)
+        self.until(lambda: self.text("#page h1") == self.text(link))
         self.settle()
 
     def until(self, condition):

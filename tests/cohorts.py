@@ -40,6 +40,13 @@ def kidpack(real_data):
 
 
 @pytest.fixture(scope="session")
+def few_tumours(real_data):
+    """Enough of three classes, with their clinical sheet, to fill every page quickly."""
+    kipan = _imported(real_data / "kipan", "expression.tsv.gz")
+    return kipan.take(samples=kipan.samples.groupby("label").cumcount().to_numpy() < 14)
+
+
+@pytest.fixture(scope="session")
 def gse6344(real_data):
     return _imported(
         real_data / "gse6344", "expression.tsv.gz", platform=real_data / "annotation/GPL96.tsv.gz"
