@@ -104,23 +104,29 @@ class Work:
     def together(self, *tasks: Callable[["Work"], Result]) -> list[Result]:
         """For whole steps, which may `map` and `remember`: one uses the core that another leaves idle.
 
-        They stay in this process. Results and errors come in order.
+        They stay in this process. Results and errors come in order, and progress from the first unfinished one.
         """
         if self.threads is None or self.threads.workers == 1:
             return [task(self) for task in tasks]
+        results: list[Result] = []
         abandoned = Event()
 
-        def on_progress(progress: Progress) -> None:
-            if abandoned.is_set():
-                raise Cancelled
-            self.on_progress(progress)
+        def run(place: int) -> Result:
+            def on_progress(progress: Progress) -> None:
+                if abandoned.is_set():
+                    raise Cancelled
+                if place == len(results):
+                    self.on_progress(progress)
 
-        work = replace(self, on_progress=on_progress)
+            return tasks[place](replace(self, on_progress=on_progress))
+
         with ThreadPoolExecutor(THREADS) as lanes:
             try:
-                return list(lanes.map(lambda task: task(work), tasks))
+                for result in lanes.map(run, range(len(tasks))):
+                    results.append(result)
             finally:
                 abandoned.set()
+        return results
 
 
 def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Barrier, Event, get_ident
 
 import pytest
@@ -42,3 +43,20 @@ def test_a_failed_step_stops_the_other_but_not_the_job(two_workers):
     with pytest.raises(UserError, match="first"):
         two_workers.together(fail, endless)
     assert not two_workers.cancelled.is_set()
+
+
+def test_only_the_first_unfinished_step_says_where_it_is(two_workers):
+    said, spoken = [], Event()
+
+    def first(work):
+        spoken.wait(30)
+        work.report("first")
+
+    def second(work):
+        work.report("unheard")
+        spoken.set()
+        while len(said) < 2:
+            work.report("second")
+
+    replace(two_workers, on_progress=lambda progress: said.append(progress.stage)).together(first, second)
+    assert said == ["first", "second"]

@@ -1,8 +1,9 @@
 """The chapters of a report, in the order of the papers' figures, and the document that they make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from threading import Lock
 from typing import Any
 
 from renalmap.analysis.clinical.endpoints import chosen_endpoint
@@ -15,6 +16,7 @@ from renalmap.analysis.pathways.gene_sets import measured_sets
 from renalmap.analysis.reproduction.papers import PAPERS, refuse_simulated
 from renalmap.analysis.reproduction.rows import attempt
 from renalmap.analysis.selection.subset import chosen_genes, included, reference_study
+from renalmap.analysis.settings import LARGE_COHORT
 from renalmap.analysis.signature.cogs import cogs
 from renalmap.analysis.wording import count, listing
 from renalmap.analysis.work import Progress, Work
@@ -249,23 +251,42 @@ def _clinical_steps(run: Analyses) -> list[Entry]:
 
 
 def write_document(inputs: Inputs, settings: ReportOptions, work: Work) -> Document:
-    current = ""
+    """Written from both ends at once, since many steps can use only one core."""
+    import scipy.stats  # noqa: F401 - steps enter SciPy by submodules, which can deadlock two threads
 
-    def show(progress: Progress) -> None:
-        work.on_progress(replace(progress, stage=f"{current}: {progress.stage}"))
-
-    run = _checked(Analyses(inputs, settings, replace(work, on_progress=show, on_draft=None)))
+    run = _checked(Analyses(inputs, settings, replace(work, on_draft=None)))
     parts = outline(run)
-    # The comparison stands first, but is made last, from the results of the other steps.
-    steps = sorted((step for part in parts.values() for step in part), key=lambda step: step.is_comparison)
-    chapters = {}
-    for done, step in enumerate(steps):
-        current = f"{done + 1}/{len(steps)} {step.title}"
-        work.report(current, done, len(steps))
-        chapters[step] = Chapter(step.title, step.in_paper, _finding(step), step.topic)
+    steps = _in_turn(parts)
+    chapters: dict[Entry, Chapter] = {}
+    turns = [Lock() for _ in steps]
+
+    def write(places: Iterable[int], work: Work) -> None:
+        current = ""
+
+        def show(progress: Progress) -> None:
+            work.on_progress(replace(progress, stage=f"{current}: {progress.stage}"))
+
+        own = _in_turn(outline(replace(run, work=replace(work, on_progress=show))))
+        for place in places:
+            step = steps[place]
+            current = f"{place + 1}/{len(steps)} {step.title}"
+            work.report(current, place, len(steps))
+            with turns[place]:
+                if step not in chapters:
+                    chapters[step] = Chapter(step.title, step.in_paper, _finding(own[place]), step.topic)
+
+    backwards = [place for place, step in enumerate(steps) if not step.is_comparison][::-1]
+    if len(inputs.cohort.samples) > LARGE_COHORT:  # two steps' copies of the matrix would be too much
+        backwards = []
+    run.work.together(partial(write, range(len(steps))), partial(write, backwards))
     return _document(
         run, [Division(title, [chapters[step] for step in part]) for title, part in parts.items()]
     )
+
+
+def _in_turn(parts: dict[str, list[Entry]]) -> list[Entry]:
+    """The comparison stands first, but is made last, from the results of the other steps."""
+    return sorted((step for part in parts.values() for step in part), key=lambda step: step.is_comparison)
 
 
 def preview(inputs: Inputs, settings: ReportOptions, work: Work) -> Preview:
