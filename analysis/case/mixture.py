@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.arrays import Floats, Integers, Mask, row_blocks
 from renalmap.analysis.statistics.linear import StudyModel
 from renalmap.analysis.statistics.ranks import log2_at, percentiles
 
@@ -83,17 +83,19 @@ def class_profiles(
     """
     profiles = np.full((len(ranks), classes.max() + 1), 0.5, np.float32)  # a class with no sample stays flat
     classes = classes[samples]
-    present = np.unique(classes)
     model = StudyModel(classes, studies[samples], shrinkage=1)
-    shifts, in_study = model.shifts.astype(np.float32), model.in_study.astype(np.float32)
+    shifts, own_study = model.shifts.astype(np.float32), model.in_study.argmax(axis=1)
+    members = {position: np.flatnonzero(classes == position) for position in np.unique(classes)}
     spread = np.empty(len(ranks), np.float32)
     for start in range(0, len(ranks), GENES_AT_ONCE):
         genes = slice(start, start + GENES_AT_ONCE)
         observed = ranks[genes].take(samples, axis=1)
-        corrected = observed - observed @ shifts.T @ in_study.T
-        for position in present:
-            profiles[genes, position] = _row_medians(corrected.compress(classes == position, axis=1))
-        spread[genes] = (observed - profiles[genes].take(classes, axis=1)).std(axis=1)
+        effects, medians, spreads = observed @ shifts.T, profiles[genes], spread[genes]
+        for rows in row_blocks(*observed.shape):
+            corrected = observed[rows] - effects[rows].take(own_study, axis=1)
+            for position, columns in members.items():
+                medians[rows, position] = _row_medians(corrected.take(columns, axis=1))
+            spreads[rows] = (observed[rows] - medians[rows].take(classes, axis=1)).std(axis=1)
     return profiles, spread
 
 

@@ -14,7 +14,7 @@ from renalmap.analysis.work import threaded_map
 
 QUANTILES = 1001
 SAMPLES_AT_ONCE = 128
-RANKED_AT_ONCE = 16
+RANKED_AT_ONCE = 32
 
 
 def order_codes(values: Floats) -> Integers:
@@ -98,7 +98,8 @@ def rank_samples(values: Floats) -> Ranked:
     def rank_block(columns: slice) -> None:
         block = np.ascontiguousarray(values[:, columns].T, np.float32)
         doubled = np.empty(block.shape, ranks.dtype)
-        for sample, (own, order) in enumerate(zip(block, _sorting_order(block), strict=True)):
+        for sample, own in enumerate(block):
+            order = _sorting_order(own)
             ordered = own[order]
             doubled[sample, order] = _doubled_in_order(ordered)
             quantiles[:, columns.start + sample] = ordered[places]
@@ -110,12 +111,12 @@ def rank_samples(values: Floats) -> Ranked:
     return Ranked(ranks, quantiles)
 
 
-def _sorting_order(rows: Floats) -> Integers:
-    """Of each row of float32. Sorting the values' bits with their positions is twice as quick as argsort."""
-    bits = rows.view(np.int32)
+def _sorting_order(values: Floats) -> Integers:
+    """Of float32. Sorting the values' bits with their positions is twice as quick as argsort."""
+    bits = values.view(np.int32)
     keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)  # the bits of negative values run backwards
     keys <<= 32
-    keys |= np.arange(rows.shape[1])
+    keys |= np.arange(len(values))
     keys.sort()
     keys &= 0xFFFFFFFF
     return keys
