@@ -169,6 +169,7 @@ def sizes_chart(result: SizesResult, cohort: Cohort) -> Chart:
     caption = (
         f"{' against '.join(result.groups)} in {cohort.name}. The funnel chooses genes in each half of the samples, "
         f"DBU ({count(result.iterations, 'iteration')}) groups all samples on them, and the other half is scored. "
-        "Purity is the share in a group whose commoner class is their own. Bars are Wilson's 95% intervals."
+        "Purity is the share in a group whose commoner class is their own. Bars are Wilson's 95% intervals, and "
+        "the red dot is the size chosen."
     )
     return Chart(figure, "DBU's purity by size", caption, curve.reset_index())
