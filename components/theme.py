@@ -29,6 +29,8 @@ RENAL_COLOURS = {
 OTHER_CLASS_COLOURS = ("#D55E00", "#999933", "#56B4E9", "#661100", "#EE3377", "#225555", "#F0E442", "#9970AB")
 CATEGORY_COLOURS = ("#332288", "#88CCEE", "#882255", "#DDCC77", "#117733", "#CC6677", "#44AA99", "#AA4499")
 STUDY_COLOURS = ("#762A83", "#C2A5CF", "#A6611A", "#DFC27D", "#01665E", "#5AAE61", "#364B9A", "#6EA6CD")
+# For when a palette runs out.
+SPARE_COLOURS = ("#7A4B2A", "#FFAABB", "#9988FF", "#EE7733", "#222222", "#BBEE55", "#E6002E", "#00E0D0")
 NO_CATEGORY = "#cfd4da"
 SEQUENTIAL = [[0, "#f7f9fb"], [0.5, "#7fb0d3"], [1, "#12395b"]]
 DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a582"], [1, "#b2182b"]]
@@ -116,7 +118,7 @@ def escape(text: object) -> str:
 
 
 def category_colours(names: Iterable[str], palette: Sequence[str] = CATEGORY_COLOURS) -> dict[str, str]:
-    return dict(zip(names, cycle(palette), strict=False))
+    return dict(zip(names, cycle([*palette, *SPARE_COLOURS]), strict=False))
 
 
 def class_colours(cohort: Cohort) -> dict[str, str]:

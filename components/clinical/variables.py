@@ -14,9 +14,20 @@ from renalmap.components.colouring import Colouring, level_colours
 from renalmap.components.markers.gene import spread
 from renalmap.components.outputs import Chart, KeyFigures, Table
 from renalmap.components.scatter import marker_size, sample_traces
-from renalmap.components.theme import INK, UNCLICKABLE, escape, legend_keys, legend_title, shortened, wrapped
+from renalmap.components.theme import (
+    INK,
+    ONE_COLUMN,
+    UNCLICKABLE,
+    escape,
+    legend_height,
+    legend_keys,
+    legend_title,
+    shortened,
+    text_pixels,
+    wrapped,
+)
 
-HEIGHT, LETTERS_ACROSS = 340, 54
+HEIGHT, LETTERS_ACROSS = 320, 54  # the height without a legend or slanting names
 NO_VARIABLES = (
     "The sheet has no clinical variable to show. Add a sheet with age, stage or the like on the Data page."
 )
@@ -140,7 +151,10 @@ def variable_chart(result: VariableResult, cohort: Cohort) -> Chart | str:
     caption += f" Missing for {count(lacking, 'patient')}." * bool(lacking)
     data = pd.DataFrame({"group": groups.values, "value": variable.values}).reset_index()
     title = f"{variable.title} by {result.patients.grouping}"
-    return Chart(figure, title, " ".join([caption, *variable.notes]), data, HEIGHT)
+    names = figure.layout.xaxis
+    slant = 0.7 * max(map(text_pixels, names.ticktext)) * bool(names.tickangle)
+    height = round(HEIGHT + slant + legend_height(figure.data, ONE_COLUMN))
+    return Chart(figure, title, " ".join([caption, *variable.notes]), data, height)
 
 
 def _group_axis(groups: Variable) -> dict[str, object]:
@@ -153,7 +167,12 @@ def _group_axis(groups: Variable) -> dict[str, object]:
         for name in groups.levels
     ]
     places = {"tickvals": list(range(len(names))), "range": [-0.6, len(names) - 0.4]}
-    return places | {"ticktext": names, "tickangle": 0 if upright else -45, "ticks": ""}
+    return places | {
+        "ticktext": names,
+        "tickangle": 0 if upright else -45,
+        "ticks": "",
+        "ticklabeloverflow": "allow",
+    }
 
 
 def dot_figure(variable: Variable, groups: Variable, colours: dict[str, str]) -> go.Figure:

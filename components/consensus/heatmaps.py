@@ -14,10 +14,17 @@ from renalmap.components.colouring import Colouring, by_class, dbu_colours
 from renalmap.components.consensus.summary import by_group, dbu_method, sample_order
 from renalmap.components.heatmap import annotation_axis, annotation_bars, bars_note, even_edges, evenly_spaced
 from renalmap.components.outputs import Chart
-from renalmap.components.theme import ACROSS_THE_TOP, EQUAL_AXES, SEQUENTIAL, UNCLICKABLE
+from renalmap.components.theme import (
+    ACROSS_THE_TOP,
+    EQUAL_AXES,
+    ONE_COLUMN,
+    SEQUENTIAL,
+    UNCLICKABLE,
+    legend_height,
+)
 
 MOST_VOTES_DRAWN = 500_000
-HEIGHT, TRACK_PIXELS = 500, 40
+HEIGHT = 430  # without the legend
 
 
 def _stepped_scale(colours: Sequence[str]) -> dict[str, Any]:
@@ -59,7 +66,9 @@ def iterations_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Colou
         thinned += f" {len(rows):,} evenly spaced iterations are drawn, and the figure's data hold all."
     caption = f"The group that each sample joined in each of {dbu_method(result)}; white is none.{thinned}"
     caption += bars_note(tracks) + circularity(result.circular)
-    return Chart(figure, "Every iteration's vote", caption, data, HEIGHT + TRACK_PIXELS * len(tracks))
+    return Chart(
+        figure, "Every iteration's vote", caption, data, HEIGHT + legend_height(figure.data, ONE_COLUMN)
+    )
 
 
 def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Colouring] = ()) -> Chart:
@@ -93,14 +102,13 @@ def coassociation_heatmap(result: DbuResult, cohort: Cohort, tracks: Sequence[Co
         f"{bars_note(tracks)}{circularity(result.circular)}"
     )
     data = pd.DataFrame(shares, names, names).reset_index(allow_duplicates=True)
+    figure = _under_bars(heatmap, result.calls.index[order], result, cohort, tracks, rows)
     return Chart(
-        _under_bars(heatmap, result.calls.index[order], result, cohort, tracks, rows).update_layout(
-            EQUAL_AXES
-        ),
+        figure.update_layout(EQUAL_AXES),
         "Co-association",
         caption,
         data,
-        HEIGHT + TRACK_PIXELS * len(tracks),
+        HEIGHT + legend_height(figure.data, ONE_COLUMN),
         method=f"Clusters are from {dbu_method(result)}.",
     )
 

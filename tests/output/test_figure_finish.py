@@ -23,7 +23,9 @@ from tests.synthetic import three_classes
 DRAW = """const [{data, layout}, done] = arguments, plot = document.querySelector(".js-plotly-plot");
 Plotly.newPlot(plot, data, layout, {staticPlot: true}).then(() => {
     const texts = [...plot.querySelectorAll("text")].filter((text) => text.textContent.trim());
-    const boxes = texts.map((text) => [text.textContent, text.getBoundingClientRect()]);
+    const slants = (text) => text.getAttribute("transform")?.includes("rotate(-45");
+    const box = (text) => ({...text.getBoundingClientRect().toJSON(), slants: Boolean(slants(text))});
+    const boxes = texts.map((text) => [text.textContent, box(text)]);
     const {xaxis, yaxis} = plot._fullLayout;
     done([boxes, plot.querySelector(".main-svg").getBoundingClientRect(), xaxis._length, yaxis._length]);
 })"""
@@ -32,14 +34,14 @@ BOX = "return document.querySelector(arguments[0]).getBoundingClientRect()"
 
 @cache
 def charts():
-    three, clinic = three_classes(), patients()
+    three, clinic = three_classes(), patients(site=[f"University hospital {at % 12}" for at in range(150)])
     sets = {f"EPITHELIAL MESENCHYMAL CHANGE {at}": list(clinic.genes[20 * at :][:20]) for at in range(5)}
     results = [
-        renalmap.dbu(three, iterations=20, group_count=3),
+        renalmap.dbu(clinic, iterations=20, group_count=3, tracks=["site", "stage"]),
         renalmap.grid(three_classes(per_class=4, genes=30)),
         renalmap.signature(three, groups=["ccRCC", "chRCC"], iterations=20),
         renalmap.subtypes(three, folds=2),
-        renalmap.clinical(clinic, by="stage", variable="sex"),
+        renalmap.clinical(clinic, by="site", variable="sex"),
         renalmap.umap(clinic, colour_by="sex"),
         renalmap.scores(clinic, tracks=["stage", "sex"], gene_sets=sets),
         renalmap.pathways(clinic, by="sex", gene_sets=sets),
@@ -54,7 +56,11 @@ def charts():
 
 def overlap(one, other):
     across = min(one["right"], other["right"]) - max(one["left"], other["left"])
-    return across > 1 and min(one["bottom"], other["bottom"]) - max(one["top"], other["top"]) > 3
+    return (
+        not one["slants"]
+        and across > 1
+        and min(one["bottom"], other["bottom"]) - max(one["top"], other["top"]) > 3
+    )
 
 
 def test_at_one_column_no_text_is_clipped_or_overlaps_and_the_matrix_is_square(browser, tmp_path):
@@ -76,6 +82,7 @@ def test_at_one_column_no_text_is_clipped_or_overlaps_and_the_matrix_is_square(b
             assert paper["top"] - 2 < box["top"] < box["bottom"] < paper["bottom"] + 2, (name, text)
             assert [other for other, its in texts[:at] if overlap(box, its)] == [], (name, text)
     assert {"1p", "22q", "This sample"} <= {text for text, _ in draw("classify arms", 85)[0]}
+    assert sum("(" in text and "hosp" in text for text, _ in draw("clinical variable", 85)[0]) == 12
     assert draw("scores scores", 85)[2] > 140
     for width in (85, 180):
         _, paper, across, down = draw("dbu coassociation", width)
@@ -89,12 +96,12 @@ def test_at_one_column_no_text_is_clipped_or_overlaps_and_the_matrix_is_square(b
 @pytest.mark.parametrize(
     ("name", "titles"),
     [
-        ("dbu votes", ["Class", "Group"]),
+        ("dbu votes", ["Class", "Site", "Stage", "Group"]),
         ("scores scores", ["Class", "Stage", "Sex"]),
         ("pathways nes", ["Higher in", "Adjusted p"]),
         ("dbu cdf", ["Number of groups"]),
         ("umap map", ["sex"]),
-        ("clinical survival", ["stage"]),
+        ("clinical survival", ["site"]),
         ("clinical variable", ["sex"]),
     ],
 )
@@ -134,3 +141,8 @@ def test_a_bar_of_one_colour_never_spills_over_its_neighbour():
 def test_a_study_keeps_its_colour_as_a_track():
     cohort = patients(study=["one", "two"] * 75)
     assert tracks(Inputs(cohort), ["study"])[0].colours == study_colours(cohort)
+
+
+def test_a_dozen_groups_have_a_dozen_colours():
+    keys = [trace for trace in charts()["clinical survival"].figure.data if trace.showlegend]
+    assert len({key.marker.color for key in keys}) == 12
