@@ -78,8 +78,8 @@ def test_a_page_has_one_progress_bar_and_no_half_empty_card(dashboard):
     def number(selector):
         return len(dashboard.driver.find_elements("css selector", selector))
 
-    save_cohort(three_classes())
-    dashboard.driver.get(f"{dashboard.server.url}/markers?cohort=three&groups=DBU1&iterations=10000&eps=1")
+    slow = "cohort=demo&groups=DBU1&iterations=10000&gene_count=10000&eps=1"
+    dashboard.driver.get(f"{dashboard.server.url}/markers?{slow}")
     dashboard.until(lambda: number(".status.running") == 6)
     ActionChains(dashboard.driver).scroll_by_amount(0, 900).perform()
     [bar] = shown(".status")
