@@ -58,7 +58,8 @@ def run_over_representation(
         groups = contrast.groups
         lists = _differing_genes(contrast.table[["p_adj", "log_fc"]].reindex(genes), groups, settings)
         if markers is not None:
-            lists = {name: listed & genes.isin(markers) for name, listed in lists.items()}
+            marked = pd.Index(markers).unique().get_indexer(genes) >= 0  # isin takes each name singly
+            lists = {name: listed & marked for name, listed in lists.items()}
         if settings.sets.null == "samples":
             tests = sample_test(inputs, settings.sets.contrast, sets.members, work)
             floors = {

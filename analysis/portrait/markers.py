@@ -14,7 +14,7 @@ from renalmap.analysis.markers.groups import SMALLEST_GROUP
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import group_values, marker_table, remembered_contrast
 from renalmap.analysis.pathways.enrichment import SIGNIFICANT
-from renalmap.analysis.pathways.gene_sets import measured_sets
+from renalmap.analysis.pathways.gene_sets import remembered_sets
 from renalmap.analysis.pathways.over_representation import OverRepresentationResult, run_over_representation
 from renalmap.analysis.pathways.settings import GeneListSettings
 from renalmap.analysis.portrait.settings import MOST_MARKERS, PortraitPathwaySettings, PortraitSettings
@@ -129,5 +129,5 @@ def run_group_pathways(
     inputs, contrast = _contrast(inputs, markers.subject, telling["against"].iloc[0], settings.portrait)
     listed = GeneListSettings.of(**contrast.flat(), gene_sets=settings.gene_sets, null="samples")
     result = run_over_representation(inputs, listed, work, markers=telling["gene"])
-    caveats = measured_sets(inputs.cohort.genes, inputs.gene_sets, listed.sets).caveats
+    caveats = remembered_sets(inputs, listed.sets, work).caveats
     return replace(result, table=result.table[result.table["p_adj"] < SIGNIFICANT], caveats=caveats)
