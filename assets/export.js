@@ -58,7 +58,7 @@
     if (what && printed) copy(what);
     if (format && printed) {
       target.disabled = true;
-      await save(format).finally(() => (target.disabled = false));
+      await save(format).finally(() => Object.assign(target, { disabled: false }).focus());
     }
   });
 

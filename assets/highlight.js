@@ -202,7 +202,6 @@
     const growth = dotTraces(plot).length && { ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10 }[event.key];
     if (move) step(plot, move, event);
     if (growth) grow(plot, growth);
-    if (move || growth) plot.scrollIntoView({ block: "nearest" }); // from behind the panel
     return move || growth;
   };
 

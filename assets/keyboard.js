@@ -1,6 +1,7 @@
-// Figures by keyboard: what a click chooses, the legend, and the view. highlight.js has the keys that select samples.
+// Figures by keyboard: what a click chooses, the legend, and the view. highlight.js selects samples, and tables.js has tables.
 (function (app) {
   const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1] }; // axis and sign, in pixels
+  const CHOOSING = ["Enter", " "];
   const PANS = { a: ["x", -1], d: ["x", 1], s: ["y", -1], w: ["y", 1] };
   const ZOOMS = { "+": 2 / 3, "=": 2 / 3, "-": 3 / 2 };
   const HOVER_MILLISECONDS = 80; // Plotly may hold a label back for 50
@@ -30,7 +31,7 @@
   function moveOrChoose(plot, { key }) {
     const all = choices(plot);
     const here = all.find(({ curveNumber, pointNumber }) => `${[curveNumber, pointNumber]}` === plot.cursor);
-    if (key === "Enter" || key === " ") return here && app.pickPoint(here);
+    if (CHOOSING.includes(key)) return here && app.pickPoint(here);
     const [along, sign] = here ? ARROWS[key] : ARROWS.ArrowDown;
     const from = here?.pixels ?? [0, -1e6];
     const ahead = ({ pixels }) => sign * (pixels[along] - from[along]);
@@ -70,13 +71,14 @@
     const { key, target } = event;
     if (event.altKey) return;
     const isPlain = !event.ctrlKey && !event.metaKey;
-    const steers = key in ARROWS || key === "Enter" || key === " ";
+    const steers = key in ARROWS || CHOOSING.includes(key);
     if (steers && target.matches(".legendtoggle")) useLegend(plot, event);
     else if (steers && choosers(plot).length) moveOrChoose(plot, event);
     else if (isPlain && (key in PANS || key in ZOOMS)) moveView(plot, key);
     else if (isPlain && key === "0") plot.querySelector(".modebar-btn[data-val=reset]")?.click();
     else if (choosers(plot).length || !app.selectByKey(plot, event)) return;
     event.preventDefault();
+    if (!CHOOSING.includes(key)) plot.scrollIntoView({ block: "nearest" }); // the panel that a selection opens may hide it
   }
 
   // A figure is one stop for Tab, and its legend another. The keys do the toolbar's work.

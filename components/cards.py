@@ -103,7 +103,7 @@ class TableCard:
             },
         )
         count = html.Small(id=f"{self.id}-count", className="row-count", role="status")
-        tools = [search, *controls, count] if self.searchable else list(controls)
+        tools = [search, count, *controls] if self.searchable else list(controls)
         return _frame(self, html.Div(tools, className="card-controls"), grid)
 
     def fill(self, table: Table | str | None, token: str = "") -> list[Any]:

@@ -20,6 +20,8 @@ COLUMN = """const grid = dash_ag_grid.getApi(arguments[0].slice(1));
 COPY = "oncopy = (event) => (event.clipboardData.setData('text', arguments[0]), false)"
 PLACES = """return Object.fromEntries(document.querySelector("#map-figure .js-plotly-plot")._fullData
     .flatMap(({ids = [], x, y}) => ids.map((id, at) => [id, [x[at], y[at]]])))"""
+AS_FILTERED = """const {readNumber, formatNumber} = dashAgGridFunctions;
+    return arguments[0].map(value => readNumber(formatNumber(value, 3)))"""
 OUTLINE = "return getComputedStyle(document.activeElement).outlineStyle"
 
 
@@ -39,6 +41,7 @@ def test_the_pages_work_by_pointer_and_by_keys(firefox, real_data):
     run(LISTEN)
     search_a_table(firefox)
     filter_a_table(firefox, TABLE, "Sensitivity", "85.7", "85.7%")  # 12 of 14
+    assert run(AS_FILTERED, [0.04996, 0.0503, 1.234e-7]) == [0.04996, 0.05, 1.2e-7]  # p < 0.05 stays so
     choose_in_a_figure(firefox)
 
     firefox.go("/map")
