@@ -18,7 +18,7 @@ from renalmap.analysis.markers.design import tested_values
 from renalmap.analysis.markers.moderated import fit_contrast, shrink, variance_prior
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.markers.table import remembered_contrast
-from renalmap.analysis.work import Work, threaded_map
+from renalmap.analysis.work import Work
 
 TRIMMED_DF_SHARE = 0.92  # what a variance is worth without its largest term; limma's figure
 LEAST_VARIANCE = 1e-12  # so that rounding error in genes that never vary is no evidence
@@ -46,7 +46,7 @@ def rotation_test(
     genes, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
     summing = scipy.sparse.csr_array((1 / spreads[genes], genes, starts), shape=(len(members), len(values)))
     blocks = np.array_split(values, 1 + values.shape[1] // SAMPLES_AT_ONCE, axis=1)
-    fit = fit_contrast(np.hstack(list(threaded_map(summing.dot, blocks))), design, contrast)
+    fit = fit_contrast(np.hstack([summing @ block for block in blocks]), design, contrast)
     t = fit.difference / np.sqrt(np.maximum(fit.variance, LEAST_VARIANCE) * fit.unit_variance)
     p = np.maximum(2 * scipy.special.stdtr(fit.df, -np.abs(t)), np.finfo(float).tiny)
     return pd.DataFrame({"t": t, "p": p})
