@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from inspect import getdoc
 from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
@@ -18,7 +19,7 @@ COMMANDS = {
     "merge": ("cohorts:merge", "Join stored cohorts into a new one."),
     "search": ("search:search", "Find studies in GEO and ArrayExpress, to merge into a cohort."),
     "download": ("download:download", "Make a cohort from GEO or ArrayExpress, or fetch a paper's by name."),
-    "list": ("cohorts:list_", "Show the stored cohorts, signatures and references."),
+    "list": ("cohorts:list_", "Show the stored cohorts, signatures, references, gene sets and platforms."),
     "delete": ("cohorts:delete", "Delete something stored, or empty the cache, to free space."),
     "export": ("cohorts:export", "Write a cohort as plain tables."),
     "check": (
@@ -67,6 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
         words.insert(0, "serve")
     try:
+        if words[0] in COMMANDS:  # its own help can afford the whole docstring
+            chosen = app[words[0]]
+            chosen.help = getdoc(chosen.default_command) or chosen.help
         app(words, exit_on_error=False, print_error=False)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

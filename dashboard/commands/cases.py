@@ -33,7 +33,7 @@ Overwrite = Annotated[bool, Parameter(help="Replace a reference of the same name
 
 
 class Copies(Files):
-    out: Path = Field(
+    out: Annotated[Path, Parameter(show_default=False)] = Field(
         Path("reference"), description="Also write the file, its held-out calls and run.json here."
     )
 

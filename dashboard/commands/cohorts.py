@@ -48,7 +48,7 @@ def import_(
 
     Args:
         name: What to call the cohort.
-        files: Tables, GEO, GCT, RNA-seq, RCC or CEL files, or folders or archives of them.
+        files: Tables, GEO, GCT, RNA-seq, h5ad, rds, RCC or CEL files, or folders or archives of them.
         samples: A sheet with a row for each sample, or a CLS file. May be repeated, as for each batch.
         label: The column of classes, or none. By default it is histology, label, class or diagnosis.
         platform: A map from probes or transcripts to genes, or jetset's scores. May be repeated. It is
@@ -64,7 +64,7 @@ def import_(
         decimal: point or comma.
         set_aside: A column of numbers that is not a sample. May be repeated.
         keep: A column that is a sample, whatever it is called. May be repeated.
-        part: The worksheet of a workbook, the platform of a GEO family file, or the chip of CEL files.
+        part: The worksheet, the layer of an h5ad, the platform of a GEO family file, or the chip of CEL files.
     """
     from renalmap.analysis.reading.choices import choices_by_file
 

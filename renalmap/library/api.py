@@ -401,7 +401,7 @@ def classify(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Result:
-    """Say where new samples fall. `reference` is a result of `reference` or `panel`, a stored name, or a file.
+    """Say where new samples fall. `reference` is "built-in", a stored name, a file, or a `reference` or `panel`.
 
     `values` is as for `cohort`, or a Series for one sample. Each sample is called by itself.
     A file that cannot be read is named in a warning and in `caveats`, and the others are still classified.

@@ -54,6 +54,23 @@ def test_a_function_shows_every_option_of_its_command(cli, command):
     assert "seed: The same seed gives the same result." in pydoc.render_doc(function)
 
 
+def test_a_commands_help_has_its_whole_description(cli):
+    assert "The status is 1 if any differs." in cli("rerun", "--help")
+    assert "Draw one map." in cli("umap", "--help")
+    assert "default: reference" not in cli("reference", "--help")
+
+
+def test_the_manuals_links_lead_somewhere():
+    root = Path(__file__).parents[2]
+    for page in (*root.glob("*.md"), *root.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
 def test_the_stub_for_editors_is_up_to_date():
     assert build_stub.STUB.read_text(encoding="utf-8") == build_stub.stub(), (
         "run python -m scripts.build_stub"
