@@ -23,7 +23,6 @@ from benchmarks.timing import print_header, print_row, seconds
 from tests.browser import Chromium, Dashboard, Server
 
 SIZES = (90, 900, 5000)
-FEW_ITERATIONS_ABOVE = 2000  # samples; `consensus` times their whole DBU, and here it has 20 iterations
 GROUPS = ("--groups", "chRCC", "RO")
 FUNCTIONS = (
     *("reference", "export", "check", "umap", "grid", "dbu", "sample", "portrait", "markers", "signature"),
@@ -55,16 +54,15 @@ def write_files(samples: int, folder: Path) -> None:
     cohort.samples[["study", "label"]].assign(**patients).to_csv(folder / "sheet.csv")
 
 
-def commands(samples: int) -> list[tuple[str, ...]]:
-    iterations = ("--iterations", "20") if samples > FEW_ITERATIONS_ABOVE else ()
+def commands() -> list[tuple[str, ...]]:
     analyses = [
         ("export", "n"),
         ("check", "n"),
         ("umap", "n"),
         ("grid", "n"),
-        ("dbu", "n", *iterations),
+        ("dbu", "n"),
         ("sample", "n", "S0007"),
-        ("portrait", "n", *iterations),
+        ("portrait", "n"),
         ("markers", "n", *GROUPS),
         ("signature", "n", *GROUPS),
         ("pathways", "n", *GROUPS),
@@ -73,7 +71,7 @@ def commands(samples: int) -> list[tuple[str, ...]]:
         ("subtypes", "n"),
         ("panel", "locked", "--cohort", "n", "--overwrite"),
         ("classify", "frozen", "case.csv"),
-        ("report", "n", *iterations),
+        ("report", "n"),
         ("rerun", "dbu/run.json"),
     ]
     return [
@@ -103,25 +101,23 @@ def time_function(words: tuple[str, ...], folder: Path) -> float | str:
     if words[0] not in FUNCTIONS:
         return ""
     options = {"groups": GROUPS[1:]} if GROUPS[0] in words else {}
-    few = {"iterations": 20} if "--iterations" in words else {}
     arguments = {"sample": ("n", "S0007"), "classify": ("frozen", folder / "case.csv")}.get(words[0], ("n",))
     renalmap.load("n")
-    return seconds(lambda: getattr(renalmap, words[0])(*arguments, **options, **few))
+    return seconds(lambda: getattr(renalmap, words[0])(*arguments, **options))
 
 
 def peak_megabytes(process_status: str) -> int:
     return int(re.findall(r"VmHWM:\s+(\d+)", process_status)[0]) // 1024
 
 
-def time_page(browser: Chromium, page: str, samples: int) -> tuple[float, float, int, float]:
+def time_page(browser: Chromium, page: str) -> tuple[float, float, int, float]:
     """Seconds to the first result and to the last, the server's peak megabytes, and the largest response."""
     server = Server()
     dashboard = Dashboard(browser, server)
     try:
         dashboard.open("/report?cohort=n")  # the server is up, and the browser has its scripts
-        iterations = "&iterations=20" if samples > FEW_ITERATIONS_ABOVE else ""
         start = time.perf_counter()
-        browser.driver.get(f"{server.url}/{page}?cohort=n{iterations}")
+        browser.driver.get(f"{server.url}/{page}?cohort=n")
         browser.driver.execute_script("performance.setResourceTimingBufferSize(1e5)")
         dashboard.until(lambda: dashboard.has(PAGES[page]))
         first = time.perf_counter() - start
@@ -158,7 +154,7 @@ def run(samples: int, folder: Path) -> None:
             "Largest response (MB)",
         ]
     )
-    for words in commands(samples):
+    for words in commands():
         shutil.rmtree(folder / "home" / "cache", ignore_errors=True)
         (cold, peak), (cached, _) = time_command(words, folder), time_command(words, folder)
         print_row(f"`{words[0]}`", cold, cached, time_function(words, folder), peak, "")
@@ -166,8 +162,8 @@ def run(samples: int, folder: Path) -> None:
     try:
         for page in PAGES:
             shutil.rmtree(folder / "home" / "cache", ignore_errors=True)
-            cold, whole, peak, largest = time_page(browser, page, samples)
-            print_row(f"/{page}", cold, time_page(browser, page, samples)[0], whole, peak, round(largest, 2))
+            cold, whole, peak, largest = time_page(browser, page)
+            print_row(f"/{page}", cold, time_page(browser, page)[0], whole, peak, round(largest, 2))
     finally:
         browser.driver.quit()
 
