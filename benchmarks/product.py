@@ -119,7 +119,10 @@ def time_page(browser: Chromium, page: str) -> tuple[float, float, int, float]:
         start = time.perf_counter()
         browser.driver.get(f"{server.url}/{page}?cohort=n")
         browser.driver.execute_script("performance.setResourceTimingBufferSize(1e5)")
-        dashboard.until(lambda: dashboard.has(PAGES[page]))
+        dashboard.until(lambda: dashboard.has(f"{PAGES[page]}, .status.paused"))
+        if not dashboard.has(PAGES[page]):  # a large cohort waits to be asked
+            dashboard.click(".status.paused .run")
+            dashboard.until(lambda: dashboard.has(PAGES[page]))
         first = time.perf_counter() - start
         dashboard.settle()
         last = time.perf_counter() - start

@@ -1,4 +1,4 @@
-"""Selected samples, which assets/highlight.js marks, and the bar that saves them as a class of their own."""
+"""Selected samples, which assets/highlight.js marks, and the bar that saves them under a name."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def layout(panel: html.Div) -> html.Aside:
         html.Button("Details", id="highlight-fold", className="card-action", **folds),
         html.Small("Shift adds or drops samples, a full stop jumps here, and Esc clears."),
         dbc.Input(id="highlight-name", placeholder="Name for this group", size="sm"),
-        button("Save as a class", "highlight-save"),
+        button("Save selection", "highlight-save"),
         button("Clear", "highlight-clear", primary=True),
     ]
     stores = [dcc.Store(id="highlighted", data=[]), dcc.Store(id="cohort-samples")]
