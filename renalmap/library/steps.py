@@ -18,7 +18,7 @@ from renalmap.components.captions import Change, captioned, changes_from
 from renalmap.components.colouring import dbu_colours
 from renalmap.components.outputs import Outputs
 from renalmap.library.gathering import variable_names
-from renalmap.library.options import DbuOptions
+from renalmap.library.options import DbuOptions, ReportOptions
 
 Options = TypeVar("Options", bound=Settings)
 Result = TypeVar("Result")
@@ -75,6 +75,8 @@ def with_dbu_groups(inputs: Inputs, options: Settings, work: Work) -> Inputs:
 
 
 def _dbu_behind_groups(inputs: Inputs, options: Any) -> Any:
+    if isinstance(options, ReportOptions):  # each chapter asks for itself, so the list of them need not wait
+        return None
     given = options.flat()
     names = [*given.get("groups", ()), *given.get("second_groups", ())]
     variables = variable_names(given) if "by" in given else []

@@ -141,3 +141,10 @@ def test_the_real_panel_validates_cogs_and_leaves_out_pathways(nanostring):
     assert "29 of 30 called right by COGS in cogs-nanostring" in text
     assert "the clusters agree with the labels (chRCC and RO) for 30 of 30 samples." in text
     assert "Figure S4 Left out. No set has between 15 and 500 measured genes" in text
+
+
+def test_the_list_of_chapters_waits_for_no_consensus():
+    stages = []
+    shown = report.PREVIEW(Inputs(three_classes()), ReportOptions.of(), Work(on_progress=stages.append))
+    assert "Consensus" in [title for part in shown.result.values() for title, _, _ in part]
+    assert not stages
