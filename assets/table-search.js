@@ -84,7 +84,7 @@
 
   document.addEventListener("input", async ({ target }) => {
     if (!target.closest(".table-search")) return;
-    const api = await dash_ag_grid.getApiAsync(target.name);
+    const api = await app.tableApi(target.name);
     search(api, target.value);
     if (api.getDisplayedRowCount()) api.ensureIndexVisible(0);
   });

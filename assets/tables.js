@@ -1,7 +1,7 @@
 // What the tables of components/cards.py do in the browser.
 (function (app) {
   const P_THRESHOLDS = [0.05, 0.01]; // a value is never rounded up to one, or a filter would lose what passes
-  const numberFormats = [0, 1, 2, 3].map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+  const numberFormats = []; // made on use, since the first takes 50 ms
   const columnNamed = (grid, name) => grid.getColumns()?.find((column) => column.colDef.context?.name === name);
   const valueIn = (params, name) => params.data?.[columnNamed(params.api, name)?.colDef.field];
   const samplesIn = (params) => valueIn(params, "members")?.split("\n") ?? [valueIn(params, "sample")];
@@ -25,6 +25,7 @@
     // New rows meet the old columns for a moment, so text can arrive here too.
     if (typeof value !== "number") return "";
     if (value !== 0 && Math.abs(value) < 0.001 && decimals === 3) return value.toExponential(1);
+    numberFormats[decimals] ??= new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
     const rounded = numberFormats[decimals].format(value);
     const limit = decimals === 3 && P_THRESHOLDS.find((threshold) => threshold === Number(rounded) && value < threshold);
     return limit ? ([4, 5, 6].map((digits) => value.toFixed(digits)).find((text) => text < limit) ?? String(value)) : rounded;
@@ -53,7 +54,7 @@
   // A table that shows none of the selected rows scrolls to the first.
   app.markRows = () =>
     document.querySelectorAll("[data-format=tsv][data-grid]").forEach(async (button) => {
-      const api = await dash_ag_grid.getApiAsync(button.dataset.grid);
+      const api = await app.tableApi(button.dataset.grid);
       const isChosen = ({ data }) => isHighlighted({ api, data });
       const focus = button.closest(".panel").querySelector(".ag-cell:focus") && api.getFocusedCell();
       api.redrawRows({ rowNodes: api.getRenderedNodes().filter((node) => node.isMarked !== isChosen(node)) });

@@ -22,7 +22,7 @@ class OnceFilled(Component):
     """Builds its child in the browser only once `filled`: an empty figure or table would take 40 ms."""
 
     _namespace, _type = "renalmap", "OnceFilled"
-    _prop_names = ("children", "id", "filled")  # type: ignore[assignment]
+    _prop_names = ("children", "id", "filled", "isTable")  # type: ignore[assignment]
     _valid_wildcard_attributes = ()  # type: ignore[assignment]
 
 
@@ -177,8 +177,8 @@ def _filled(card: FigureCard | TableCard) -> tuple[str, str]:
 
 def _frame(card: FigureCard | TableCard, controls: html.Div, content: Component) -> html.Section:
     text = html.Div(html.Div(className="waiting"), id=f"{card.id}-text", className="card-text-parts")
-    parts = [text, controls, OnceFilled(children=content, id=_filled(card)[0])]
-    return html.Section(parts, id=f"{card.id}-card", className=f"panel span-{card.span}")
+    filled = OnceFilled(children=content, id=_filled(card)[0], isTable=isinstance(card, TableCard))
+    return html.Section([text, controls, filled], id=f"{card.id}-card", className=f"panel span-{card.span}")
 
 
 def _text(content: Chart | Table, *actions: html.Button | html.Span) -> list[Any]:

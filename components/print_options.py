@@ -12,7 +12,7 @@ Millimetres = Annotated[float, Field(ge=40, le=400)]
 
 
 class PrintOptions(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     width: Millimetres = Field(
         DOUBLE_COLUMN, description="Figure width in mm: 85 for one column, 180 for two."

@@ -6,17 +6,18 @@ import socket
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import dash.dash
 import dash_ag_grid  # noqa: F401  Dash lists the scripts of the libraries that are imported
 import dash_bootstrap_components  # noqa: F401
 import waitress
 from dash import Dash, html
-from flask import redirect, request
+from flask import Response, redirect, request
 from flask.typing import ResponseReturnValue
 
+from renalmap.components.templating import ASSETS, PLOTLY_JS
 from renalmap.dashboard.web import access
 from renalmap.dashboard.web.uploads import LARGEST_UPLOAD
 from renalmap.library.store.catalogue import cohort_names
@@ -28,13 +29,20 @@ _PAGE = re.compile(r"/[a-z-]*")
 _FILES = ("/assets/", "/_dash-component-suites/")
 # The other scripts load with the document, while the server is starting. The polyfill is for Internet Explorer,
 # and its String.trim takes a fifth of the time to draw a figure.
-_NOT_IN_ADVANCE = re.compile(r"/(polyfill|dash_table/|async-(highlight|markdown|mathjax))")
+_NOT_IN_ADVANCE = re.compile(
+    r"/(polyfill|dash_table/|plotly/|async-(community|datepicker|enterprise|highlight|markdown|mathjax|upload))"
+)
+_TABLES = re.compile(r'<script src=("[^"]*/dash_ag_grid/[^"]*")></script>')  # cards.js loads it for the first table
+_YEAR = 365 * 24 * 3600
+
+# Dash would look up the source file of every loaded module, in 0.2 s, for a name that it is given anyway.
+vars(dash.dash)["get_caller_name"] = lambda: "renalmap"
 
 
 class _Dash(Dash):
     def interpolate_index(self, *parts: str, **named: str) -> str:
-        tags = dict.fromkeys(named["scripts"].split("\n"))  # each app in a process adds plotly again
-        named["scripts"] = "\n".join(tag for tag in tags if not _NOT_IN_ADVANCE.search(tag))
+        tags = [tag for tag in named["scripts"].split("\n") if not _NOT_IN_ADVANCE.search(tag)]
+        named["scripts"] = "\n".join(_TABLES.sub(r'<meta name="table-script" content=\1>', tag) for tag in tags)
         return super().interpolate_index(*parts, **named)
 
 
@@ -44,9 +52,10 @@ def bare_app(token: str | None, **options: Any) -> Dash:
         "renalmap",
         title="RenalMap",
         update_title="",
-        assets_folder=str(Path(__file__).parents[1] / "assets"),
+        assets_folder=str(ASSETS),
         assets_path_ignore=["vendor"],
         external_stylesheets=["/assets/vendor/bootstrap.min.css"],
+        external_scripts=[f"/assets/vendor/{PLOTLY_JS.name}"],
         eager_loading=True,
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
         suppress_callback_exceptions=True,
@@ -58,7 +67,16 @@ def bare_app(token: str | None, **options: Any) -> Dash:
     app.layout = html.Div()
     access.guard(app.server, token)
     app.server.before_request(_complete_address)
+    app.server.after_request(_keep_versioned)
     return app
+
+
+def _keep_versioned(response: Response) -> Response:
+    """The address of these files changes with their content, so the browser need not ask for them again."""
+    is_versioned = "m" in request.args or request.path.endswith(PLOTLY_JS.name)
+    if request.path.startswith("/assets/") and is_versioned and response.status_code == 200:
+        response.headers["Cache-Control"] = f"max-age={_YEAR}"
+    return response
 
 
 def _complete_address() -> ResponseReturnValue | None:

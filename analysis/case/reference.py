@@ -179,7 +179,7 @@ class _Header(BaseModel):
 class FrozenManifest(_Header):
     """The keys that the files of a reference and a panel share. A change needs a new version of both."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     name: str
     cohort: str

@@ -24,7 +24,7 @@ Line = Annotated[str, BeforeValidator(lambda text: "" if text is None else one_l
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     def changed(self, **fields: Any) -> Self:
         return type(self)(**dict(self) | fields)

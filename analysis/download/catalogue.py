@@ -17,7 +17,7 @@ SampleText = Mapping[str, str]  # what a dataset says about one sample, by field
 
 
 class _Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class PublishedTable(_Entry):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Profiles(BaseModel):
     """A genes × columns table of log2 values, in a form that JSON holds exactly and hashes quickly."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     genes: tuple[str, ...]
     columns: tuple[str, ...]
@@ -36,7 +36,7 @@ class Profiles(BaseModel):
 class LockedRule(BaseModel):
     """A signature's `Rule` as it is stored."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     weights: dict[str, float]
     centroids: Profiles
@@ -44,7 +44,7 @@ class LockedRule(BaseModel):
 
 
 class Signature(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     name: str
     genes: tuple[str, ...]

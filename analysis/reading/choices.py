@@ -13,7 +13,7 @@ from renalmap.analysis.wording import listing
 
 
 class Choices(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     genes_in: Literal["auto", "rows", "columns"] = Field(
         "auto", title="Genes are in", description="Whether each gene is a row or a column."

@@ -9,7 +9,6 @@ from typing import Any
 
 from markupsafe import Markup
 from plotly.io.json import to_json_plotly
-from plotly.offline import get_plotlyjs
 
 from renalmap.analysis.wording import listing
 from renalmap.components.outputs import SETTINGS, Chart, Table
@@ -25,7 +24,7 @@ from renalmap.components.report.document import (
     is_numeric,
 )
 from renalmap.components.report.methods import write_methods
-from renalmap.components.templating import TEMPLATES
+from renalmap.components.templating import PLOTLY_JS, TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 
 CSS_PIXELS_PER_MM = 96 / 25.4
@@ -162,7 +161,7 @@ def report_html(report: Numbered) -> bytes:
         text_pixels=round(DOUBLE_COLUMN / MM_PER_PIXEL),
         page_pixels=round(PAGE_MM / MM_PER_PIXEL),
         print_zoom=round(MM_PER_PIXEL * CSS_PIXELS_PER_MM, 3),
-        plotly=Markup(get_plotlyjs()),
+        plotly=Markup(PLOTLY_JS.read_text("utf-8")),
         # Plotly's encoder escapes what could end a script element.
         drawings=Markup(to_json_plotly({"config": _CONFIG, "figures": figures})),
     )

@@ -19,7 +19,7 @@ from renalmap.components.outputs import Chart
 from renalmap.components.point_labels import points_called
 from renalmap.components.print_options import PrintOptions
 from renalmap.components.printing import Printed, for_print
-from renalmap.components.templating import TEMPLATES
+from renalmap.components.templating import PLOTLY_JS, TEMPLATES
 from renalmap.components.theme import GRAPH_CONFIG
 from renalmap.library.tables import tsv_bytes
 
@@ -95,7 +95,7 @@ async def _draw_in_chrome(printed: Sequence[Printed], format: str) -> list[bytes
         # kaleido would wait for ever for one that hangs, even to close it.
         limit = asyncio.get_running_loop().call_later(CHROME_START_SECONDS, lambda: chrome.subprocess.kill())
         try:
-            chrome: Any = Kaleido(mathjax=False)  # which would be fetched from a CDN
+            chrome: Any = Kaleido(plotlyjs=PLOTLY_JS, mathjax=False)  # MathJax would be fetched from a CDN
             await opened.enter_async_context(chrome)
         except ChromeNotFoundError:
             raise UserError(NO_CHROME) from None
