@@ -1,37 +1,44 @@
-"""Numba's `njit`, with a cache that only saves time: a full, read-only or damaged one means compiling again.
+"""Numba's `njit`, put off until a kernel is first used. Numba takes 0.2 s to import, and a cached result needs none."""
 
-Numba has no setting for that. Importing this module changes it for umap-learn's kernels too.
-"""
-
-from contextlib import suppress
+import threading
+from collections.abc import Callable
 from typing import Any
 
-from numba import njit
-from numba.core import caching, dispatcher
-from numba.np.ufunc import ufuncbuilder
-
-__all__ = ["njit"]
+_loading = threading.RLock()
 
 
-class _Cache(caching.FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with suppress(Exception):  # a damaged pickle can raise anything
-            return super().load_overload(sig, target_context)
-        with suppress(OSError):
-            self.flush()
-        return None
+class Deferred:
+    """Stands for something of Numba's, in Python and inside other kernels."""
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(sig, data)
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+        self._made: Any = None
+
+    def made(self) -> Any:
+        if self._made is None:
+            with _loading:
+                self._made = self._made or self._make()
+        return self._made
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.made()(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        from numba.core.registry import cpu_target
+
+        return cpu_target.typing_context.resolve_value_type(self.made())
 
 
-def _cache_if_possible(function: Any) -> Any:
-    try:
-        return _Cache(function)
-    except RuntimeError:  # no folder can be written
-        return caching.NullCache()
+def njit(*, after: Callable[[], object] = lambda: None, **options: Any) -> Callable[[Any], Any]:
+    """`after` teaches Numba whatever else the kernel needs."""
 
+    def make(function: Any) -> Any:
+        import numba
 
-for _module in (dispatcher, ufuncbuilder):
-    vars(_module)["FunctionCache"] = _cache_if_possible
+        import renalmap.analysis.kernel_cache  # noqa: F401
+
+        after()
+        return numba.njit(**options)(function)
+
+    return lambda function: Deferred(lambda: make(function))

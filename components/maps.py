@@ -13,7 +13,7 @@ from renalmap.components.captions import METRIC_NAMES, corrected_for_map, umap_m
 from renalmap.components.colouring import Colouring
 from renalmap.components.outputs import Chart, Table
 from renalmap.components.scatter import marker_size, plane_layout, sample_traces, tiled
-from renalmap.components.theme import ACCENT, EQUAL_AXES, MUTED, legend_title
+from renalmap.components.theme import ACCENT, EQUAL_AXES, MUTED, legend_title, margins
 
 MOST_POINTS_IN_A_TILE = 250
 SCORE_MEANINGS = {
@@ -34,6 +34,8 @@ def map_caption(result: MapResult) -> str:
 def map_chart(result: MapResult, colouring: Colouring, *, title: str = "") -> Chart:
     points = result.samples
     data, layout = points, plane_layout()
+    if colouring.colours:
+        layout["margin"] = margins(left=46, top=41, bottom=47)
     if colouring.name not in ("class", "study"):
         data = points.assign(colour=colouring.values)
         layout["legend"] = legend_title(colouring.name) if colouring.colours else {}
@@ -80,6 +82,8 @@ def grid_chart(result: GridResult, colouring: Colouring, view: GridSheet) -> Cha
         hovertemplate=None,
         hoverinfo="skip",
     )
+    for trace in dots:
+        trace.marker.line = None  # too fine to see, and a quarter of the time to draw
     rows = drawn["row"].max() + 1  # a small cohort has too few neighbours for the others
     layout = _layout(drawn.loc[drawn[score].idxmax()], rows)
     figure = go.Figure([_tiles(sheet, score), *dots, _score_labels(drawn, score)], layout)
@@ -153,6 +157,7 @@ def _layout(best: pd.Series, rows: int) -> dict[str, Any]:
     return {
         "xaxis": axis("min_dist", MIN_DISTS),
         "yaxis": axis("n_neighbors", NEIGHBOUR_COUNTS[:rows]),
+        "margin": margins(left=40, top=42, bottom=40),
         "shapes": [outline | {"line": {"color": ACCENT, "width": 1.5}}],
     }
 

@@ -112,6 +112,11 @@ TITLE_ONLY = {"showticklabels": False, "ticks": "", "showline": False, "fixedran
 UNCLICKABLE = {"itemclick": False, "itemdoubleclick": False}
 
 
+def margins(*, left: int, top: int, bottom: int) -> dict[str, int]:
+    """For a figure of many points. Plotly widens margins that are too narrow, but then draws every point again."""
+    return {"l": left, "t": top, "b": bottom, "r": 8}  # it pads all by the least
+
+
 def escape(text: object) -> str:
     """Plotly renders tags in labels and hover text, so everything that a user wrote goes through here."""
     return html.escape(str(text), quote=False)

@@ -30,7 +30,7 @@ _FILES = ("/assets/", "/_dash-component-suites/")
 # The other scripts load with the document, while the server is starting. The polyfill is for Internet Explorer,
 # and its String.trim takes a fifth of the time to draw a figure.
 _NOT_IN_ADVANCE = re.compile(
-    r"/(polyfill|dash_table/|plotly/|async-(community|datepicker|enterprise|highlight|markdown|mathjax|upload))"
+    r"/(polyfill|dash_table/|plotly/|async-(community|enterprise|highlight|markdown|mathjax|upload))"
 )
 _TABLES = re.compile(r'<script src=("[^"]*/dash_ag_grid/[^"]*")></script>')  # cards.js loads it for the first table
 _YEAR = 365 * 24 * 3600

@@ -168,6 +168,9 @@ def _with_umap_learn(
 ) -> Floats:
     def fit(draw: Draw, n_neighbors: int, min_dist: float) -> Floats:
         with warnings.catch_warnings(action="ignore"):
+            import renalmap.analysis.kernel_cache  # noqa: F401  before umap-learn's kernels are defined
+
+            # isort: split
             from umap import UMAP
 
             model = UMAP(

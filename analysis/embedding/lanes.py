@@ -3,240 +3,41 @@
 LLVM maps the type to whatever the processor has: one AVX-512 register, two of AVX2 or four of NEON. Loops
 this short gain little from automatic vectorisation. Arithmetic, `abs`, `min` and `max` work lane by lane, and
 a plain number is spread over all lanes.
-
-Numba's cache does not notice an edit to this file: touch the kernels that import it afterwards.
 """
 
-import operator
-from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
 
 from renalmap.analysis.arrays import Floats
-from renalmap.analysis.compiling import njit
+from renalmap.analysis.compiling import Deferred, njit
 
 WIDTH = 16
 Lanes = Any  # exists only inside kernels
 
-# Numba's annotations know neither these options nor that an intrinsic is called without its first argument.
-_njit: Any = njit
-_intrinsic: Any = numba.extending.intrinsic
-_KERNELS_ONLY = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
 
-kernel = _njit(nogil=True, cache=True, error_model="numpy")
+def _intrinsics() -> ModuleType:
+    from renalmap.analysis.embedding import intrinsics
+
+    return intrinsics
+
+
+def _instruction(name: str) -> Deferred:
+    return Deferred(lambda: getattr(_intrinsics(), name))
+
+
+_KERNELS_ONLY: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
+
+kernel = njit(after=_intrinsics, nogil=True, cache=True, error_model="numpy")
 # Cached only inside its caller. A cache's index names the arguments' classes, and fails to load if one has moved.
-stage = _njit(nogil=True, error_model="numpy")
-inlined = _njit(forceinline=True, error_model="numpy", **_KERNELS_ONLY)
+stage = njit(after=_intrinsics, nogil=True, error_model="numpy")
+inlined = njit(forceinline=True, error_model="numpy", **_KERNELS_ONLY)
 
-_BYTE, _INT = ir.IntType(8), ir.IntType(32)
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-_INTS = ir.VectorType(_INT, WIDTH)
-_FUSE = ("contract",)
-
-
-class _LanesType(types.Type):
-    pass
-
-
-_lanes = _LanesType("Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
-
-
-def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Code generation that hands `emit` the builder and every argument as a vector."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vectors = []
-        for value, kind in zip(arguments, signature.args, strict=True):
-            if kind != _lanes:
-                number = context.cast(builder, value, kind, types.float32)
-                first = builder.insert_element(_FLOATS(None), number, _INT(0))
-                value = builder.shuffle_vector(first, first, _INTS(None))
-            vectors.append(value)
-        return emit(builder, *vectors)
-
-    return generate
-
-
-def _define_binary(functions: list[Any], emit: Callable[..., Any]) -> None:
-    for function in functions:
-        type_callable(function)(lambda context: lambda a, b: _lanes if _lanes in (a, b) else None)
-        for operands in [(_lanes, _lanes), (_lanes, types.Number), (types.Number, _lanes)]:
-            lower_builtin(function, *operands)(_lowering(emit))
-
-
-def _call(builder: Any, name: str, vector: Any) -> Any:
-    signature = ir.FunctionType(_FLOATS, [_FLOATS])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
-    return builder.call(function, [vector])
-
-
-def _select(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
-
-
-def _total(builder: Any, vector: Any) -> Any:
-    half = WIDTH // 2
-    while half:
-        upper = builder.shuffle_vector(vector, vector, _INTS([(i + half) % WIDTH for i in range(WIDTH)]))
-        vector, half = builder.fadd(vector, upper), half // 2
-    return builder.extract_element(vector, _INT(0))
-
-
-def _any_less(builder: Any, a: Any, b: Any) -> Any:
-    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
-    return builder.icmp_unsigned("!=", mask, mask.type(0))
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = signature.args[0]
-    index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
-    array = context.make_array(kind)(context, builder, arguments[0])
-    return builder.bitcast(
-        cgutils.get_item_pointer(context, builder, kind, array, index), _FLOATS.as_pointer()
-    )
-
-
-def _is_table(kind: Any) -> bool:
-    return (kind.dtype, kind.ndim, kind.layout) == (types.float32, 2, "C")
-
-
-_define_binary([operator.add, operator.iadd], lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
-_define_binary([operator.sub, operator.isub], lambda builder, a, b: builder.fsub(a, b, flags=_FUSE))
-_define_binary([operator.mul], lambda builder, a, b: builder.fmul(a, b, flags=_FUSE))
-_define_binary([operator.truediv], lambda builder, a, b: builder.fdiv(a, b))
-_define_binary([min], lambda builder, a, b: _select(builder, a, b, a, b))
-_define_binary([max], lambda builder, a, b: _select(builder, b, a, a, b))
-type_callable(abs)(lambda context: lambda a: _lanes if a == _lanes else None)
-lower_builtin(abs, _lanes)(_lowering(lambda builder, a: _call(builder, "fabs", a)))
-
-
-@_intrinsic
-def load(typing: Any, table: Any, row: Any, column: Any) -> Any:
-    """`table[row, column : column + WIDTH]`, with no check of the bounds."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
-
-    return (_lanes(table, row, column), generate) if _is_table(table) else None
-
-
-@_intrinsic
-def store(typing: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
-
-    return (types.void(table, row, column, _lanes), generate) if _is_table(table) else None
-
-
-@_intrinsic
-def spread(typing: Any, number: Any) -> Any:
-    return _lanes(number), _lowering(lambda builder, a: a)
-
-
-@_intrinsic
-def total(typing: Any, a: Any) -> Any:
-    return types.float32(a), _lowering(_total)
-
-
-@_intrinsic
-def where_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return _lanes(a, b, then, otherwise), _lowering(_select)
-
-
-@_intrinsic
-def any_less(typing: Any, a: Any, b: Any) -> Any:
-    return types.boolean(a, b), _lowering(_any_less)
-
-
-@_intrinsic
-def sqrt(typing: Any, a: Any) -> Any:
-    return _lanes(a), _lowering(lambda builder, a: _call(builder, "sqrt", a))
-
-
-@_intrinsic
-def _floor(typing: Any, a: Any) -> Any:
-    return _lanes(a), _lowering(lambda builder, a: _call(builder, "floor", a))
-
-
-@_intrinsic
-def _bits_as_number(typing: Any, a: Any) -> Any:
-    return _lanes(a), _lowering(lambda builder, a: builder.sitofp(builder.bitcast(a, _INTS), _FLOATS))
-
-
-@_intrinsic
-def _number_as_bits(typing: Any, a: Any) -> Any:
-    return _lanes(a), _lowering(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTS), _FLOATS))
-
-
-def _sums_of_differences(context: Any, builder: Any, a: Any, b: Any) -> Any:
-    """Of two vectors of 64 bytes: for each eight bytes, their summed absolute differences in a word."""
-    features = context.codegen().magic_tuple()[2].split(",")
-    words = ir.VectorType(ir.IntType(64), 8)
-    for feature, name, size in (("+avx512bw", "avx512.psad.bw.512", 64), ("+avx2", "avx2.psad.bw", 32)):
-        if feature in features:
-            signature = ir.FunctionType(
-                ir.VectorType(words.element, size // 8), [ir.VectorType(_BYTE, size)] * 2
-            )
-            function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
-            parts = [
-                builder.call(function, [_pick(builder, range(at, at + size), each) for each in (a, b)])
-                for at in range(0, 64, size)
-            ]
-            return _pick(builder, range(8), *parts)
-    less = builder.icmp_unsigned("<", a, b)
-    sums = builder.sub(builder.select(less, b, a), builder.select(less, a, b))
-    for bits in (16, 32, 64):
-        wider = ir.VectorType(ir.IntType(bits), 512 // bits)
-        sums = builder.add(
-            *(builder.zext(_pick(builder, range(at, 1024 // bits, 2), sums), wider) for at in (0, 1))
-        )
-    return sums
-
-
-def _pick(builder: Any, places: range, first: Any, second: Any = None) -> Any:
-    return builder.shuffle_vector(
-        first, first if second is None else second, ir.VectorType(_INT, len(places))(list(places))
-    )
-
-
-@_intrinsic
-def add_byte_differences(typing: Any, sums: Any, words: Any, row: Any, column: Any, word: Any) -> Any:
-    """`sums` holds eight whole numbers. Each gains the Manhattan distance of one word's bytes from `word`'s."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        whole, bytewise = ir.VectorType(ir.IntType(64), 8), ir.VectorType(_BYTE, 64)
-        place = _address(context, builder, types.void(*signature.args[1:4]), arguments[1:4])
-        others = builder.bitcast(builder.load(place, align=8), bytewise)
-        own = builder.shuffle_vector(
-            *[builder.insert_element(whole(None), arguments[4], _INT(0))] * 2, ir.VectorType(_INT, 8)(None)
-        )
-        gained = _sums_of_differences(context, builder, others, builder.bitcast(own, bytewise))
-        return builder.bitcast(builder.add(builder.bitcast(arguments[0], whole), gained), _FLOATS)
-
-    return _lanes(sums, words, row, column, types.uint64), generate
-
-
-@_intrinsic
-def sums_as_numbers(typing: Any, first: Any, second: Any) -> Any:
-    """Two results of `add_byte_differences`, side by side."""
-
-    def emit(builder: Any, *halves: Any) -> Any:
-        low_words = _pick(builder, range(0, 2 * WIDTH, 2), *(builder.bitcast(half, _INTS) for half in halves))
-        return builder.sitofp(low_words, _FLOATS)
-
-    return _lanes(first, second), _lowering(emit)
+load, store, spread, total, sqrt = map(_instruction, ("load", "store", "spread", "total", "sqrt"))
+where_less, any_less = map(_instruction, ("where_less", "any_less"))
+add_byte_differences, sums_as_numbers = map(_instruction, ("add_byte_differences", "sums_as_numbers"))
+_floor, _bits_as_number, _number_as_bits = map(_instruction, ("floor", "bits_as_number", "number_as_bits"))
 
 
 @inlined
@@ -260,7 +61,7 @@ def padded(count: int) -> int:
     return (count + WIDTH - 1) // WIDTH * WIDTH
 
 
-@_njit(**_KERNELS_ONLY)
+@njit(**_KERNELS_ONLY)
 def table_of_zeros(rows: int, columns: int) -> Floats:
     """Starts on a cache line, so that no load straddles two."""
     room = np.zeros(rows * columns + WIDTH, np.float32)

@@ -1,7 +1,6 @@
 """The layout of a large cohort: edges attract one by one, and a sample of the points repels.
 
 The forces are those of layout.py in expectation, at a cost that grows with the samples and not with their pairs.
-Numba's cache does not notice an edit to that file: touch this one afterwards.
 """
 
 from typing import NamedTuple

@@ -1,8 +1,10 @@
 """The Map page: sliders, the map and its consensus, and the scored grid."""
 
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from dash import ClientsideFunction, Dash, Input, State, dcc, html
+from flask import request
 
 from renalmap.analysis.consensus.dbu import DbuResult
 from renalmap.analysis.embedding.grid import GENE_COUNTS, SCORES
@@ -21,7 +23,8 @@ from renalmap.dashboard.pages.controls import (
     score_options,
     shape_sliders,
 )
-from renalmap.dashboard.web.query import current_cohort
+from renalmap.dashboard.web.jobs import current_jobs
+from renalmap.dashboard.web.query import asked_for, current_cohort
 from renalmap.dashboard.web.section import HEADLINE, Section
 from renalmap.library.analyses import dbu, grid, umap
 from renalmap.library.options import UmapOptions
@@ -89,7 +92,20 @@ def layout(query: Query) -> html.Div:
     )
 
 
+def _draw_ahead() -> None:
+    """The server would idle while the browser builds the page. Only the plain map, since nobody can cancel this."""
+    address = urlsplit(request.referrer or "")
+    query: Query = dict(parse_qsl(address.query))
+    if (request.path, address.path, list(query)) == ("/_dash-layout", "/map", ["cohort"]):
+        current_jobs().start(
+            ("server", "first map"),
+            f"first map of {query['cohort']}",
+            lambda work: umap.MAP(*asked_for(UmapOptions, query), work).figure("map"),
+        )
+
+
 def register(app: Dash) -> None:
+    app.server.before_request(_draw_ahead)
     for section in (MAP_SECTION, CONSENSUS_SECTION, GRID_SECTION):
         section.register(app)
     app.clientside_callback(

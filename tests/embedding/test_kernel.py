@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from numba import njit
 from scipy.spatial.distance import cdist, pdist
 from sklearn import manifold, metrics
 
@@ -45,7 +44,7 @@ def layouts_of(values, n_neighbors=10, min_dist=0.01, engine="numba", draws=1):
 
 
 def test_the_fast_logarithm_and_power_keep_their_stated_accuracy():
-    @njit
+    @lanes.stage
     def apply(table):
         for row in range(len(table)):
             lanes.store(table, row, 0, lanes.log2(lanes.load(table, row, 0)))

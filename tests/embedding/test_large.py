@@ -54,9 +54,9 @@ def test_every_processor_gets_the_same_sums(features):
     if features and features not in get_host_cpu_features().flatten():
         pytest.skip("needs AVX2")
     code = """
-import numba, numpy as np
-from renalmap.analysis.embedding.lanes import add_byte_differences, spread, store, sums_as_numbers
-@numba.njit
+import numpy as np
+from renalmap.analysis.embedding.lanes import add_byte_differences, spread, stage, store, sums_as_numbers
+@stage
 def sums(words, out):
     first = add_byte_differences(spread(0), words, 0, 0, words[1, 0])
     second = add_byte_differences(spread(0), words, 0, 8, words[1, 0])

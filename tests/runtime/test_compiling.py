@@ -35,7 +35,20 @@ def test_a_kernel_runs_on_a_full_disk_and_mends_a_damaged_cache(fresh, tmp_path)
     index.write_bytes(bytes(100))
     assert fresh()(2) == 4
     cached = fresh()
-    assert cached(2) == 4 and cached.stats.cache_hits
+    assert cached(2) == 4 and cached.made().stats.cache_hits
+
+
+def test_a_kernel_is_compiled_again_when_the_code_that_it_shares_changes(fresh, monkeypatch):
+    def is_from_cache():
+        function = fresh().made().py_func
+        function.__module__ = "renalmap.analysis"
+        kernel = numba.njit(cache=True)(function)
+        assert kernel(2) == 4
+        return bool(kernel.stats.cache_hits)
+
+    assert [is_from_cache(), is_from_cache()] == [False, True]
+    monkeypatch.setattr("renalmap.analysis.kernel_cache._SHARED_STAMP", b"edited")
+    assert not is_from_cache()
 
 
 def test_every_cached_kernel_has_that_cache():
@@ -44,6 +57,4 @@ def test_every_cached_kernel_has_that_cache():
     }
     cached = [path for path, text in sources.items() if "cache=True" in text]
     assert cached
-    assert [
-        path for path in cached if "from renalmap.analysis.compiling import njit" not in sources[path]
-    ] == []
+    assert [path for path in cached if "from renalmap.analysis.compiling import" not in sources[path]] == []
