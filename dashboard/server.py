@@ -32,7 +32,9 @@ _FILES = ("/assets/", "/_dash-component-suites/")
 _NOT_IN_ADVANCE = re.compile(
     r"/(polyfill|dash_table/|plotly/|async-(community|enterprise|highlight|markdown|mathjax|upload))"
 )
-_TABLES = re.compile(r'<script src=("[^"]*/dash_ag_grid/[^"]*")></script>')  # cards.js loads it for the first table
+_TABLES = re.compile(
+    r'<script src=("[^"]*/dash_ag_grid/[^"]*")></script>'
+)  # cards.js loads it for the first table
 _YEAR = 365 * 24 * 3600
 
 # Dash would look up the source file of every loaded module, in 0.2 s, for a name that it is given anyway.
@@ -42,7 +44,9 @@ vars(dash.dash)["get_caller_name"] = lambda: "renalmap"
 class _Dash(Dash):
     def interpolate_index(self, *parts: str, **named: str) -> str:
         tags = [tag for tag in named["scripts"].split("\n") if not _NOT_IN_ADVANCE.search(tag)]
-        named["scripts"] = "\n".join(_TABLES.sub(r'<meta name="table-script" content=\1>', tag) for tag in tags)
+        named["scripts"] = "\n".join(
+            _TABLES.sub(r'<meta name="table-script" content=\1>', tag) for tag in tags
+        )
         return super().interpolate_index(*parts, **named)
 
 

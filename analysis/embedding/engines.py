@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from renalmap.analysis.arrays import Floats, Integers, Mask
+from renalmap.analysis.embedding.byte_distances import byte_distance_matrix, nearest_by_bytes
 from renalmap.analysis.embedding.lanes import WIDTH
 from renalmap.analysis.embedding.layout import lay_out
 from renalmap.analysis.embedding.neighbours import (
     METRIC_CODES,
-    nearest_by_bytes,
+    distance_matrix,
+    distances_by_products,
+    find_nearest,
     nearest_in_draws,
     neighbour_tables,
     read_only,
@@ -108,14 +111,40 @@ def embed_draws(
     min_dists: Sequence[float],
 ) -> Floats:
     """Neighbour counts × iterations × min_dists × samples × 2. Counts must be below the sample count."""
-    embed = _with_umap_learn if sampler.engine == "umap-learn" else _with_kernel
-    return embed(sampler, [sampler.draw(i) for i in iterations], neighbour_counts, min_dists)
+    draws = [sampler.draw(i) for i in iterations]
+    if sampler.engine == "umap-learn":
+        return _with_umap_learn(sampler, draws, neighbour_counts, min_dists)
+    tables = _nearest(sampler, draws, max(neighbour_counts))
+    return _with_kernel(sampler, draws, tables, neighbour_counts, min_dists)
+
+
+def embed_first_draw(
+    sampler: GeneSampler, neighbour_counts: Sequence[int], min_dists: Sequence[float]
+) -> tuple[Floats, Floats]:
+    """What `embed_draws` gives for iteration 0, and the distances of all pairs, found once for both."""
+    draw = sampler.draw(0)
+    distances = _all_distances(sampler, draw)
+    if sampler.engine == "umap-learn":
+        return _with_umap_learn(sampler, [draw], neighbour_counts, min_dists), distances
+    tables = neighbour_tables(1, max(neighbour_counts), sampler.sample_count)
+    find_nearest(distances, sampler.sample_count, tables[0][0], tables[1][0])
+    return _with_kernel(sampler, [draw], tables, neighbour_counts, min_dists), distances
+
+
+def _all_distances(sampler: GeneSampler, draw: Draw) -> Floats:
+    values, metric = read_only(sampler.values), METRIC_CODES[sampler.metric]
+    if sampler.by_bytes:
+        return byte_distance_matrix(values, draw.genes)
+    return (distances_by_products if sampler.is_large else distance_matrix)(values, draw.genes, metric)
 
 
 def _with_kernel(
-    sampler: GeneSampler, draws: list[Draw], neighbour_counts: Sequence[int], min_dists: Sequence[float]
+    sampler: GeneSampler,
+    draws: list[Draw],
+    tables: tuple[Floats, Floats],
+    neighbour_counts: Sequence[int],
+    min_dists: Sequence[float],
 ) -> Floats:
-    tables = _nearest(sampler, draws, max(neighbour_counts))
     noise = np.array([draw.noise for draw in draws])
     curves = np.array([curve_parameters(min_dist) for min_dist in min_dists])
     layout = lay_out_sampled if sampler.is_large else lay_out
@@ -129,6 +158,9 @@ def _nearest(sampler: GeneSampler, draws: list[Draw], n_neighbors: int) -> tuple
     if sampler.by_bytes:
         order, _, searched = sampler.candidates or Candidates.everyone(sampler.sample_count)
         nearest_by_bytes(values, genes, order, searched, *tables)
+    elif sampler.is_large:
+        for draw, neighbours, reaches in zip(draws, *tables, strict=True):
+            find_nearest(_all_distances(sampler, draw), sampler.sample_count, neighbours, reaches)
     else:
         nearest_in_draws(values, genes, METRIC_CODES[sampler.metric], *tables)
     return tables

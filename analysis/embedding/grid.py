@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from renalmap.analysis.arrays import Floats, Texts
-from renalmap.analysis.embedding.engines import GeneSampler, embed_draws, resolve_engine
+from renalmap.analysis.embedding.engines import GeneSampler, embed_first_draw, resolve_engine
 from renalmap.analysis.embedding.features import Features, features_of, orient
-from renalmap.analysis.embedding.neighbours import METRIC_CODES, distance_matrix, read_only
+from renalmap.analysis.embedding.neighbours import METRIC_CODES
 from renalmap.analysis.embedding.scores import class_scores, trustworthiness
 from renalmap.analysis.embedding.settings import GridSettings
 from renalmap.analysis.inputs import Inputs
@@ -61,10 +61,8 @@ def _score_sheet(shared: tuple[GeneSampler, Texts, Floats], key: tuple[int, str]
     sampler, labels, anchor = shared
     sampler = replace(sampler, gene_count=key[0], metric=key[1])
     n = sampler.sample_count
-    layouts = embed_draws(sampler, [0], [k for k in NEIGHBOUR_COUNTS if k < n], MIN_DISTS).reshape(-1, n, 2)
-    distances = distance_matrix(
-        read_only(sampler.values), sampler.draw(0).genes, METRIC_CODES[sampler.metric]
-    )
+    layouts, distances = embed_first_draw(sampler, [k for k in NEIGHBOUR_COUNTS if k < n], MIN_DISTS)
+    layouts = layouts.reshape(-1, n, 2)
     scores = np.column_stack([class_scores(layouts, labels), trustworthiness(distances, layouts)])
     return orient(layouts, anchor), scores
 

@@ -1,7 +1,7 @@
 """The instructions behind lanes.py, in LLVM's terms."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -160,21 +160,43 @@ def number_as_bits(typing: Any, a: Any) -> Any:
     return _lanes(a), _lowering(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTS), _FLOATS))
 
 
+@_intrinsic
+def add_to_bits(typing: Any, a: Any, number: Any) -> Any:
+    """Integer addition, for lanes that came from `number_as_bits`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_INTS(None), arguments[1], _INT(0))
+        added = builder.shuffle_vector(first, first, _INTS(None))
+        return builder.bitcast(builder.add(builder.bitcast(arguments[0], _INTS), added), _FLOATS)
+
+    return _lanes(a, types.int32), generate
+
+
+def _has(context: Any, feature: str) -> bool:
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
+
+
+def _packs_sums(context: Any) -> bool:
+    """AVX2 has too few registers for a word to each sum, so there the later four share the words of the first."""
+    return _has(context, "avx2") and not _has(context, "avx512bw")
+
+
 def _sums_of_differences(context: Any, builder: Any, a: Any, b: Any) -> Any:
     """Of two vectors of 64 bytes: for each eight bytes, their summed absolute differences in a word."""
-    features = context.codegen().magic_tuple()[2].split(",")
-    words = ir.VectorType(ir.IntType(64), 8)
-    for feature, name, size in (("+avx512bw", "avx512.psad.bw.512", 64), ("+avx2", "avx2.psad.bw", 32)):
-        if feature in features:
-            signature = ir.FunctionType(
-                ir.VectorType(words.element, size // 8), [ir.VectorType(_BYTE, size)] * 2
-            )
-            function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
-            parts = [
-                builder.call(function, [_pick(builder, range(at, at + size), each) for each in (a, b)])
-                for at in range(0, 64, size)
-            ]
-            return _pick(builder, range(8), *parts)
+
+    def instruction(name: str, places: range) -> Any:
+        signature = ir.FunctionType(
+            ir.VectorType(ir.IntType(64), len(places) // 8), [ir.VectorType(_BYTE, len(places))] * 2
+        )
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+        return builder.call(function, [_pick(builder, places, each) for each in (a, b)])
+
+    if _has(context, "avx512bw"):
+        return instruction("avx512.psad.bw.512", range(64))
+    if _packs_sums(context):
+        first, later = (instruction("avx2.psad.bw", range(at, at + 32)) for at in (0, 32))
+        packed = builder.add(first, builder.shl(later, later.type(32)))
+        return _pick(builder, range(8), packed, packed.type(None))
     less = builder.icmp_unsigned("<", a, b)
     sums = builder.sub(builder.select(less, b, a), builder.select(less, a, b))
     for bits in (16, 32, 64):
@@ -185,7 +207,7 @@ def _sums_of_differences(context: Any, builder: Any, a: Any, b: Any) -> Any:
     return sums
 
 
-def _pick(builder: Any, places: range, first: Any, second: Any = None) -> Any:
+def _pick(builder: Any, places: Sequence[int], first: Any, second: Any = None) -> Any:
     return builder.shuffle_vector(
         first, first if second is None else second, ir.VectorType(_INT, len(places))(list(places))
     )
@@ -212,8 +234,11 @@ def add_byte_differences(typing: Any, sums: Any, words: Any, row: Any, column: A
 def sums_as_numbers(typing: Any, first: Any, second: Any) -> Any:
     """Two results of `add_byte_differences`, side by side."""
 
-    def emit(builder: Any, *halves: Any) -> Any:
-        low_words = _pick(builder, range(0, 2 * WIDTH, 2), *(builder.bitcast(half, _INTS) for half in halves))
-        return builder.sitofp(low_words, _FLOATS)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        own = [0, 2, 4, 6, 1, 3, 5, 7] if _packs_sums(context) else range(0, WIDTH, 2)
+        places = [start + place for start in (0, WIDTH) for place in own]
+        return builder.sitofp(
+            _pick(builder, places, *(builder.bitcast(half, _INTS) for half in arguments)), _FLOATS
+        )
 
-    return _lanes(first, second), _lowering(emit)
+    return _lanes(first, second), generate

@@ -14,6 +14,7 @@ from renalmap.analysis.arrays import Floats
 from renalmap.analysis.compiling import Deferred, njit
 
 WIDTH = 16
+MEAN_BULGE = 0.0573  # of log2(1 + x) over x, between 0 and 1
 Lanes = Any  # exists only inside kernels
 
 
@@ -34,26 +35,42 @@ kernel = njit(after=_intrinsics, nogil=True, cache=True, error_model="numpy")
 stage = njit(after=_intrinsics, nogil=True, error_model="numpy")
 inlined = njit(forceinline=True, error_model="numpy", **_KERNELS_ONLY)
 
-load, store, spread, total, sqrt = map(_instruction, ("load", "store", "spread", "total", "sqrt"))
-where_less, any_less = map(_instruction, ("where_less", "any_less"))
+load, store, spread, total = map(_instruction, ("load", "store", "spread", "total"))
+sqrt, floor, where_less, any_less = map(_instruction, ("sqrt", "floor", "where_less", "any_less"))
 add_byte_differences, sums_as_numbers = map(_instruction, ("add_byte_differences", "sums_as_numbers"))
-_floor, _bits_as_number, _number_as_bits = map(_instruction, ("floor", "bits_as_number", "number_as_bits"))
+bits_as_number, number_as_bits, add_to_bits = map(
+    _instruction, ("bits_as_number", "number_as_bits", "add_to_bits")
+)
 
 
 @inlined
 def log2(x: Lanes) -> Lanes:
     """Within 0.008. A float's bits, read as an integer, are its logarithm but for a small bulge."""
-    rough = _bits_as_number(x) * 2.0**-23 - 127
-    part = rough - _floor(rough)
+    rough = bits_as_number(x) * 2.0**-23 - 127
+    part = rough - floor(rough)
     return rough + part * (0.3466 - 0.3466 * part)
 
 
 @inlined
 def exp2(x: Lanes) -> Lanes:
     """Within 0.02%, for x between -126 and 127."""
-    part = x - _floor(x)
+    part = x - floor(x)
     bulge = part * (0.3046 + part * (-0.2263 - 0.0783 * part))
-    return _number_as_bits((x - bulge) * 2.0**23 + 127 * 2.0**23)
+    return number_as_bits((x - bulge) * 2.0**23 + 127 * 2.0**23)
+
+
+@inlined
+def rough_power(x: Lanes, exponent: float, offset: np.float32) -> Lanes:
+    """`factor * x**exponent`, right on average and within 12%, given `power_offset(factor, exponent)`.
+
+    It leaves both bulges in, and takes a fifth of the instructions.
+    """
+    return number_as_bits(bits_as_number(x) * exponent + offset)
+
+
+@inlined
+def power_offset(factor: float, exponent: float) -> np.float32:
+    return np.float32((np.log2(factor) + (1 - exponent) * (127 - MEAN_BULGE)) * 2**23)
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The layout of a large cohort: edges attract one by one, and a sample of the points repels.
 
 The forces are those of layout.py in expectation, at a cost that grows with the samples and not with their pairs.
+Beside the chance in that sample, a rough power does as well as an exact one.
 """
 
 from typing import NamedTuple
@@ -10,11 +11,11 @@ import numpy as np
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.embedding.lanes import (
     WIDTH,
-    exp2,
     inlined,
     kernel,
     load,
-    log2,
+    power_offset,
+    rough_power,
     spread,
     stage,
     store,
@@ -36,7 +37,7 @@ from renalmap.analysis.embedding.layout import (
 ALWAYS, TURNS = 4, 3
 REPELLING = 64  # points, for each block in each epoch
 WALK_STEPS = 45
-GOLDEN = 0.6180339887498949  # its multiples spread evenly over the samples, however those are ordered
+GOLDEN = 0x9E3779B9  # the ratio, of 2**32: its multiples spread evenly over samples in any order
 
 
 class Edges(NamedTuple):
@@ -105,25 +106,18 @@ def walked_start(edges: Edges, noise: Floats) -> Floats:
 
 
 @inlined
-def _repel(
-    edges: Edges, points: Floats, n: int, curve: Floats, place: float, forces: Floats, room: Floats
-) -> float:
-    """Sets the forces. `place` is where the choice of repelling points goes on from, between 0 and 1."""
-    log_a, b = np.float32(np.log2(curve[0])), np.float32(curve[1])
+def _repel(edges: Edges, points: Floats, n: int, curve: Floats, place: int, forces: Floats) -> int:
+    """Sets the forces. `place` is where the choice of repelling points goes on from, out of 2**32."""
+    b, offset = np.float32(curve[1]), power_offset(curve[0], curve[1])
     for start in range(0, n, WIDTH):
         x, y = load(points, 0, start), load(points, 1, start)
-        for row in range(REPELLING):
-            j = np.uintp((place + row * GOLDEN - np.floor(place + row * GOLDEN)) * n)
-            dx, dy = x - points[0, j], y - points[1, j]
-            store(room, row, 0, dx)
-            store(room, row, WIDTH, dy)
-            store(room, row, 2 * WIDTH, b * log2(dx * dx + (dy * dy + SOFTENING)) + log_a)
-        place += REPELLING * GOLDEN - np.floor(place + REPELLING * GOLDEN)
         force_x = force_y = spread(0)
-        for row in range(REPELLING):
-            dx, dy = load(room, row, 0), load(room, row, WIDTH)
+        for _ in range(REPELLING):
+            place = (place + GOLDEN) & 0xFFFFFFFF
+            j = np.uintp(place * n >> 32)
+            dx, dy = x - points[0, j], y - points[1, j]
             squared = dx * dx + (dy * dy + SOFTENING)
-            push = (b + b) / (squared * exp2(load(room, row, 2 * WIDTH)) + squared)
+            push = (b + b) / (squared * rough_power(squared, b, offset) + squared)
             force_x += min(max(push * dx, -CLIP), CLIP)
             force_y += min(max(push * dy, -CLIP), CLIP)
         exposure = load(edges.degrees, 0, start) * (NEGATIVE_SAMPLES / (2 * REPELLING))
@@ -136,18 +130,14 @@ def _repel(
 def _attract(
     edges: Edges, rank: int, points: Floats, n: int, curve: Floats, forces: Floats, pulls: Floats
 ) -> None:
-    log_a, b = np.float32(np.log2(curve[0])), np.float32(curve[1])
+    b, offset = np.float32(curve[1]), power_offset(curve[0], curve[1])
     partners = edges.partners[rank]
     for i in range(n):
         pulls[0, i], pulls[1, i] = points[0, partners[i]], points[1, partners[i]]
     for at in range(0, n, WIDTH):
         dx, dy = load(points, 0, at) - load(pulls, 0, at), load(points, 1, at) - load(pulls, 1, at)
-        store(pulls, 0, at, dx)
-        store(pulls, 1, at, dy)
-        store(pulls, 2, at, b * log2(dx * dx + (dy * dy + SOFTENING)) + log_a)
-    for at in range(0, n, WIDTH):
-        dx, dy, power = load(pulls, 0, at), load(pulls, 1, at), exp2(load(pulls, 2, at))
         squared = dx * dx + (dy * dy + SOFTENING)
+        power = rough_power(squared, b, offset)
         pull = (b + b) * power * load(edges.weights, rank, at) / (squared * power + squared)
         store(pulls, 0, at, pull * dx)
         store(pulls, 1, at, pull * dy)
@@ -160,12 +150,12 @@ def _attract(
 
 
 @stage
-def optimise_sampled(edges: Edges, points: Floats, n: int, curve: Floats, place: float) -> None:
+def optimise_sampled(edges: Edges, points: Floats, n: int, curve: Floats, place: int) -> None:
     size = points.shape[1]
     forces, means, squares = table_of_zeros(2, size), table_of_zeros(2, size), table_of_zeros(2, size)
-    pulls, room = table_of_zeros(3, size), table_of_zeros(REPELLING, 3 * WIDTH)
+    pulls = table_of_zeros(2, size)
     for epoch in range(EPOCHS):
-        place = _repel(edges, points, n, curve, place, forces, room)
+        place = _repel(edges, points, n, curve, place, forces)
         for rank in range(len(edges.partners)):
             if _is_on(rank, epoch):
                 _attract(edges, rank, points, n, curve, forces, pulls)
@@ -184,7 +174,7 @@ def lay_out_sampled(
         start = walked_start(edges, noise[draw])
         for curve in range(len(curves)):
             points = start.copy()
-            optimise_sampled(edges, points, n, curves[curve], abs(noise[draw, 0, 0]) * 1000.0 % 1)
+            optimise_sampled(edges, points, n, curves[curve], int(abs(noise[draw, 0, 0]) * 2.0**42) % 2**32)
             for i in range(n):
                 layouts[draw, curve, i, 0], layouts[draw, curve, i, 1] = points[0, i], points[1, i]
     return layouts

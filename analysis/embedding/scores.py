@@ -65,9 +65,9 @@ def excess_ranks(distances: Floats, neighbours: Integers) -> Integers:
     for i in range(n):
         for layout in range(layouts):
             for neighbour in neighbours[layout, i]:
-                reach, nearer = distances[i, neighbour], 0
+                reach, nearer = distances[i, neighbour], np.int32(0)
                 for j in range(n):
-                    nearer += distances[i, j] < reach
+                    nearer = np.int32(nearer + (distances[i, j] < reach))  # twice the lanes of int64
                 excess[layout] += max(nearer + 1 - count, 0)
     return excess
 

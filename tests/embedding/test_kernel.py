@@ -43,6 +43,21 @@ def layouts_of(values, n_neighbors=10, min_dist=0.01, engine="numba", draws=1):
     return sampler, embed_draws(sampler, range(draws), [n_neighbors], [min_dist])[0, :, 0]
 
 
+@pytest.mark.parametrize(("factor", "exponent"), [(1.93, 0.79), (0.58, 1.33), (0.115, 1.93)])
+def test_the_rough_power_is_right_on_average(factor, exponent):
+    @lanes.stage
+    def apply(table):
+        offset = lanes.power_offset(factor, exponent)
+        for row in range(len(table)):
+            lanes.store(table, row, 0, lanes.rough_power(lanes.load(table, row, 0), exponent, offset))
+
+    squares = np.geomspace(1e-3, 1e9, 1000 * WIDTH).reshape(-1, WIDTH)
+    table = squares.astype(np.float32)
+    apply(table)
+    ratios = table / (factor * squares**exponent)
+    assert abs(ratios - 1).max() < 0.12 and ratios.mean() == pytest.approx(1, abs=0.005)
+
+
 def test_the_fast_logarithm_and_power_keep_their_stated_accuracy():
     @lanes.stage
     def apply(table):

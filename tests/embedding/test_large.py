@@ -9,12 +9,25 @@ import numpy as np
 import pytest
 from llvmlite.binding import get_host_cpu_features
 from scipy.spatial.distance import cdist
+from sklearn import manifold
 
 from renalmap.analysis.consensus.clustering import cluster
 from renalmap.analysis.consensus.settings import DbuSettings
 from renalmap.analysis.embedding import engines
-from renalmap.analysis.embedding.engines import Candidates, GeneSampler, embed_draws, with_candidates
-from renalmap.analysis.embedding.neighbours import nearest_by_bytes, neighbour_tables, read_only
+from renalmap.analysis.embedding.byte_distances import nearest_by_bytes
+from renalmap.analysis.embedding.engines import (
+    Candidates,
+    GeneSampler,
+    embed_draws,
+    embed_first_draw,
+    with_candidates,
+)
+from renalmap.analysis.embedding.neighbours import (
+    METRIC_CODES,
+    distances_by_products,
+    neighbour_tables,
+    read_only,
+)
 from renalmap.analysis.embedding.sampled import ALWAYS, TURNS, fuzzy_edges
 from renalmap.analysis.embedding.scores import nearest_on_layouts, trustworthiness
 from renalmap.analysis.work import Work
@@ -41,6 +54,19 @@ def test_bytes_keep_nearly_all_neighbours(n, genes, unit):
     found, reaches = by_bytes(values)
     assert recall(values, found) > 0.95
     assert (np.diff(reaches) >= 0).all() and (found != np.arange(n)[:, None]).all() and found.max() < n
+
+
+def test_distances_too_long_for_a_key_keep_their_order():
+    values = grouped([320], 20_000)[0]
+    assert recall(values, by_bytes(values)[0]) > 0.95
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_distances_by_products_are_scipys_even_far_from_zero(metric):
+    values = grouped([205, 100], 500)[0] + np.float32(100)
+    found = distances_by_products(values, np.arange(400), METRIC_CODES[metric])[:305, :305]
+    expected = cdist(values[:400].T, values[:400].T, metric) + np.diag(np.full(305, np.inf))
+    np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
 def test_one_wild_value_does_not_blur_the_other_genes():
@@ -101,6 +127,16 @@ def test_sampled_layouts_are_as_faithful_and_as_dense_as_exact_ones(sampler, mon
     monkeypatch.setattr(engines, "MOST_SAMPLES_FOR_ALL_PAIRS", 1000)
     trusted, fifth = quality(sampler)
     assert sampled == [(pytest.approx(trusted, abs=0.012), pytest.approx(fifth, rel=0.12))] * 2
+
+
+@pytest.mark.parametrize("metric", METRIC_CODES)
+def test_a_cell_of_the_grid_is_the_map_of_its_settings_with_scikit_learns_trustworthiness(sampler, metric):
+    sampler = replace(sampler, metric=metric)
+    layouts, distances = embed_first_draw(sampler, [5, 20], [0.1])
+    np.testing.assert_array_equal(layouts[:1], embed_draws(sampler, [0], [5], [0.1]))
+    drawn = sampler.values[sampler.draw(0).genes].T
+    expected = manifold.trustworthiness(drawn, layouts[1, 0, 0], metric=metric)
+    assert trustworthiness(distances, layouts[1, 0]) == pytest.approx([expected], abs=3e-4)
 
 
 def test_candidates_spare_work_and_a_layout_does_not_depend_on_its_batch(sampler):

@@ -8,7 +8,16 @@ from renalmap.dashboard.server import bare_app
 from renalmap.dashboard.web.jobs import Job, Jobs, attach_jobs, start_warm_up, visible_progress
 from renalmap.library.runtime import Runtime
 
-HEAVY = ("numba", "scipy.special", "scipy.sparse", "scipy.spatial", "scipy.stats", "sklearn", "umap", "requests")
+HEAVY = (
+    "numba",
+    "scipy.special",
+    "scipy.sparse",
+    "scipy.spatial",
+    "scipy.stats",
+    "sklearn",
+    "umap",
+    "requests",
+)
 
 
 def test_the_pages_leave_heavy_libraries_until_they_are_used():
