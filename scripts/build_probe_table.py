@@ -8,9 +8,11 @@ from typing import NoReturn
 import pandas as pd
 
 from renalmap.analysis.genes.identifiers import genes_of, is_current_symbol
-from renalmap.analysis.genes.table import current_symbols
+from renalmap.analysis.genes.table import current_symbols, gene_table
 
 SMALL_RNAS = ["miRNA", "snoRNA", "scaRNA"]
+LONG_RNAS = ["protein_coding", "lincRNA", "antisense", "processed_transcript"]
+SMALL_RNA_NAME = r"(MIR|MIRLET|SNORA|SNORD|SCARNA)\d[\w-]*(?<!HG)"
 
 
 class _DataOnly(pickle.Unpickler):
@@ -19,12 +21,20 @@ class _DataOnly(pickle.Unpickler):
 
 
 def hosts(loci: pd.DataFrame) -> pd.Series:
-    """For each small RNA, the one protein-coding gene that it lies in."""
+    """For each small RNA, the one named gene that it lies in, or "". The array reads only long transcripts."""
     loci = loci.assign(symbol=current_symbols(loci["symbol"].fillna(""))).query("symbol != ''")
-    small, coding = loci[loci["biotype"].isin(SMALL_RNAS)], loci[loci["biotype"] == "protein_coding"]
-    pairs = small.merge(coding, on=["chr", "strand"], suffixes=("", "_host"))
+    # Ensembl gives a small RNA's name to its copies too.
+    is_original = loci["id"] == loci["symbol"].map(gene_table()["ensembl"])
+    is_small = loci["biotype"].isin(SMALL_RNAS)
+    small = loci[is_small & (is_original | ~loci["symbol"].isin(loci["symbol"][is_original]))]
+    long = loci[loci["biotype"].isin(LONG_RNAS) & (loci["symbol"].map(downstream) == loci["symbol"])]
+    pairs = small.merge(long, on=["chr", "strand"], suffixes=("", "_host"))
     inside = pairs.query("start_host <= end and start <= end_host").drop_duplicates(["symbol", "symbol_host"])
-    return inside.drop_duplicates("symbol", keep=False).set_index("symbol")["symbol_host"]
+    is_coding = inside["biotype_host"] == "protein_coding"
+    inside = inside[is_coding | ~inside["symbol"].isin(inside["symbol"][is_coding])]
+    found = inside.drop_duplicates("symbol", keep=False).set_index("symbol")["symbol_host"]
+    named = gene_table().index[gene_table().index.str.fullmatch(SMALL_RNA_NAME)]
+    return found.reindex(named.union(found.index), fill_value="")
 
 
 def downstream(gene: str) -> str:

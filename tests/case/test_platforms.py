@@ -62,6 +62,12 @@ def test_the_built_in_table_agrees_with_geos(real_data, name):
     assert set(ours[theirs == "AMACR"]) == {"AMACR"}
 
 
+def test_a_u133_probe_set_measures_the_host_gene_and_never_its_small_rna():
+    genes = u133().genes
+    assert genes[["200724_at", "214657_s_at"]].tolist() == ["RPL10", "NEAT1"]
+    assert not genes.str.fullmatch(r"(MIR|SNORA|SNORD)\d[\w-]*(?<!HG)").any()
+
+
 def test_a_u133_array_needs_no_table_and_a_given_one_comes_first(cli, reference, tumour, tmp_path):
     save_reference(reference)
     array = on_u133(tumour)
