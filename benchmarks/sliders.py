@@ -21,6 +21,7 @@ from renalmap.library.store.cohorts import load_cohort, save_cohort
 from tests.browser import Chromium, Dashboard, Server
 
 POSITIONS = (0.15, 0.35, 0.1, 0.3, 0.2, 0.4, 0.25)
+STARTS = 5
 FIGURES = {"map": "map-figure", "first consensus": "map-alluvial", "whole consensus": "last map-alluvial"}
 
 # Times, from the release of the mouse, the frame after each figure is first redrawn, and the last such frame.
@@ -54,14 +55,23 @@ def print_slider_waits(dashboard: Dashboard, cohort: str, title: str) -> None:
             print_row(f"{setting} to {name}, {title}", statistics.median(wait[figure] for wait in waits))
 
 
-def start(browser: Chromium, cohort: str, title: str) -> Dashboard:
-    began = time.perf_counter()
-    dashboard = Dashboard(browser, Server())
-    browser.driver.get(f"{dashboard.server.url}/map?cohort={cohort}")
-    for name, selector in (("page", "#page h1"), ("map", "#map-figure .point")):
-        dashboard.until(partial(dashboard.has, selector))
-        print_row(f"Start of the server to its first {name}, {title}", time.perf_counter() - began)
-    return dashboard
+def print_start_waits(browser: Chromium, cohort: str, title: str, starts: int, port: int = 0) -> None:
+    """On a new port, the browser has none of the scripts."""
+    waits: dict[str, list[float]] = {"#page h1": [], "#map-figure .point": []}
+    for _ in range(starts):
+        began = time.perf_counter()
+        dashboard = Dashboard(browser, Server(port=port))
+        try:
+            browser.driver.get(f"{dashboard.server.url}/map?cohort={cohort}")
+            for selector, own in waits.items():
+                dashboard.until(partial(dashboard.has, selector))
+                own.append(time.perf_counter() - began)
+            dashboard.settle()
+        finally:
+            browser.driver.get("about:blank")
+            dashboard.server.stop()
+    for name, own in zip(("page", "map"), waits.values(), strict=True):
+        print_row(f"Start of the server to its first {name}, {title}", statistics.median(own))
 
 
 def one_umap_learn_fit(cohort: str) -> float:
@@ -80,12 +90,15 @@ def main(cohort: str, scratch: Path) -> None:
     print_header([f"{cohort}, median wait", "Seconds"])
     browser = Chromium(scratch)
     try:
+        print_start_waits(browser, "timed", "nothing cached", 1)
         for title in ("new settings", "cached before a restart"):
-            dashboard = start(browser, "timed", title)
+            dashboard = Dashboard(browser, Server())
             try:
                 print_slider_waits(dashboard, "timed", title)
             finally:
                 dashboard.server.stop()
+        print_start_waits(browser, "timed", "again on a new port", STARTS)
+        print_start_waits(browser, "timed", "again on the same port", STARTS, dashboard.server.port)
     finally:
         browser.driver.quit()
     print_row("One warm umap-learn fit", one_umap_learn_fit("timed"))

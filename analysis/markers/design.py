@@ -16,6 +16,7 @@ from renalmap.analysis.markers.moderated import column_basis, contrast_weights
 from renalmap.analysis.markers.settings import ContrastSettings
 from renalmap.analysis.selection.subset import chosen_genes
 from renalmap.analysis.settings import Selection
+from renalmap.analysis.statistics.gathering import submatrix
 from renalmap.analysis.statistics.linear import StudyModel, indicators
 
 A, B, NEITHER = 1, -1, 0
@@ -131,8 +132,6 @@ def uses_combat(design: Design, settings: ContrastSettings) -> bool:
 
 def tested_values(stored: Floats, rows: Integers, design: Design, settings: ContrastSettings) -> Floats:
     """A new matrix of some genes in the design's samples: as stored, unless ComBat was asked for."""
-    from renalmap.analysis.statistics.gathering import submatrix  # loads Numba
-
     if not uses_combat(design, settings):
         return submatrix(stored, rows, design.columns)
     values = submatrix(stored, np.arange(len(stored)), design.columns)

@@ -128,7 +128,7 @@ class ReportOptions(Settings):
     ensembles: bool = Field(
         False,
         title="Grid and DBU on large cohorts",
-        description=f"Run them even above {LARGE_COHORT} samples, where they take minutes or hours.",
+        description=f"Run them even above {LARGE_COHORT} samples, where they take minutes.",
     )
 
     @model_validator(mode="before")

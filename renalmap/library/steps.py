@@ -68,7 +68,7 @@ def with_dbu_groups(inputs: Inputs, options: Settings, work: Work) -> Inputs:
     """A DBU group becomes a set of samples here, so that no contrast knows of DBU."""
     if not (settings := _dbu_behind_groups(inputs, options)):
         return inputs
-    from renalmap.analysis.consensus.dbu import run_dbu  # its kernels take a second to load
+    from renalmap.analysis.consensus.dbu import run_dbu  # most commands need no DBU
 
     found = remembered(run_dbu, _needed(inputs, settings), settings, work)
     return replace(inputs, dbu_groups=found.members)

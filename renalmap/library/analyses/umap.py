@@ -41,7 +41,7 @@ def _coloured_map(inputs: Inputs, options: UmapOptions, work: Work) -> ColouredM
 def _by_consensus(
     result: MapResult, part: str, inputs: Inputs, options: UmapOptions, work: Work
 ) -> ColouredMap:
-    # DBU's kernels take a second to load, which a plain map does not pay.
+    # A plain map need not import DBU and its figures.
     from renalmap.components.consensus.colourings import by_consensus
     from renalmap.library.analyses.dbu import DBU
 
