@@ -18,7 +18,7 @@ from renalmap.analysis.work import Progress, Work
 
 PAIRS_PER_TASK = 400_000  # about 20 ms: long beside handing a task over, short enough to cancel
 PARTNERS_IF_LARGE = 200  # a large cohort costs what it would if each sample met this many
-MOST_PER_TASK = 50
+MOST_PER_TASK = 15  # so that even the pilot keeps several cores busy
 KEPT_LAYOUTS = 60
 
 STAGE, RUN_STAGE = "Trying cluster radii", "Clustering gene draws"
@@ -94,10 +94,11 @@ def _batch_size(plan: IterationPlan) -> int:
 
 def _run_batch(plan: IterationPlan, iterations: range) -> Iterations:
     layouts = embed_draws(plan.sampler, iterations, plan.neighbour_counts, [plan.min_dist])[:, :, 0]
-    cores = np.array([core_squares(stack, plan.min_points) for stack in layouts])
+    kept = np.array(iterations) < plan.kept_layouts
+    enough = 0 if kept.any() else min(plan.radii)
+    cores = np.array([core_squares(stack, plan.min_points, enough) for stack in layouts])
     radii = np.array(plan.radii, np.float64)
     clusters = np.array([dbscan(stack, core, radii) for stack, core in zip(layouts, cores, strict=True)])
-    kept = np.array(iterations) < plan.kept_layouts
     return Iterations(clusters, np.sqrt(cores[:, kept]), layouts[:, kept])
 
 

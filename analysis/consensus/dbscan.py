@@ -9,9 +9,12 @@ from renalmap.analysis.embedding.scores import nearest_on_layouts
 NOISE = -1
 
 
-def core_squares(layouts: Floats, min_points: int) -> Floats:
-    """Layouts × samples: the squared radius that holds `min_points` points, the sample itself among them."""
-    return np.ascontiguousarray(nearest_on_layouts(layouts, min_points - 1)[1][:, :, -1])
+def core_squares(layouts: Floats, min_points: int, enough: float = 0.0) -> Floats:
+    """Layouts × samples: the squared radius that holds `min_points` points, the sample itself among them.
+
+    One under the radius `enough` may come out as any other under it, which DBSCAN at that radius cannot tell.
+    """
+    return np.ascontiguousarray(nearest_on_layouts(layouts, min_points - 1, enough**2)[1][:, :, -1])
 
 
 @inlined

@@ -10,6 +10,7 @@ from renalmap.analysis.embedding.lanes import (
     any_less,
     floor,
     inlined,
+    keep_rolled,
     kernel,
     load,
     number_as_bits,
@@ -74,22 +75,18 @@ def _as_bytes(values: Floats, genes: Integers, order: Integers) -> Integers:
 
 @inlined
 def _byte_tile(panels: Integers, first: int, second: int, unit: float, tile: Floats) -> None:
-    """A row of distances to the second block for each sample of the first, four samples at a time."""
-    for i in range(0, WIDTH, 4):
+    """A row of distances to the second block for each sample of the first. Two at a time fit AVX2's registers."""
+    for i in range(0, WIDTH, 2):
         own = panels[first, i:]
-        a = b = c = d = e = f = g = h = spread(0)
+        a = b = c = d = spread(0)
         for group in range(panels.shape[1] // WIDTH):
+            keep_rolled()
             at = np.uintp(group * WIDTH)
-            later, one = at + np.uintp(8), np.uintp(1)
-            p, q, r, s = own[at], own[at + one], own[at + one + one], own[at + one + one + one]
+            later, p, q = at + np.uintp(8), own[at], own[at + np.uintp(1)]
             a, b = add(a, panels, second, at, p), add(b, panels, second, later, p)
             c, d = add(c, panels, second, at, q), add(d, panels, second, later, q)
-            e, f = add(e, panels, second, at, r), add(f, panels, second, later, r)
-            g, h = add(g, panels, second, at, s), add(h, panels, second, later, s)
         store(tile, i, 0, floor(sums_as_numbers(a, b) * unit))
         store(tile, i + 1, 0, floor(sums_as_numbers(c, d) * unit))
-        store(tile, i + 2, 0, floor(sums_as_numbers(e, f) * unit))
-        store(tile, i + 3, 0, floor(sums_as_numbers(g, h) * unit))
 
 
 @inlined

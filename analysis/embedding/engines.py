@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from renalmap.analysis.work import Work
 # Up to here, exact distances and forces between all pairs take at most 2 ms; at 89 samples they are the quicker.
 MOST_SAMPLES_FOR_ALL_PAIRS = 300
 SURVEYS, SURVEYED_NEIGHBOURS = 8, 20
+_DRAWING = Lock()  # threads that draw at once spend longer passing the GIL than drawing
 
 
 @cache
@@ -111,7 +113,8 @@ def embed_draws(
     min_dists: Sequence[float],
 ) -> Floats:
     """Neighbour counts × iterations × min_dists × samples × 2. Counts must be below the sample count."""
-    draws = [sampler.draw(i) for i in iterations]
+    with _DRAWING:
+        draws = [sampler.draw(i) for i in iterations]
     if sampler.engine == "umap-learn":
         return _with_umap_learn(sampler, draws, neighbour_counts, min_dists)
     tables = _nearest(sampler, draws, max(neighbour_counts))

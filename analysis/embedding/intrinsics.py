@@ -16,6 +16,7 @@ _intrinsic: Any = numba.extending.intrinsic  # its annotations count the first a
 
 _BYTE, _INT = ir.IntType(8), ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_PAIR = ir.VectorType(ir.FloatType(), 2)
 _INTS = ir.VectorType(_INT, WIDTH)
 _FUSE = ("contract",)
 
@@ -115,9 +116,53 @@ def load(typing: Any, table: Any, row: Any, column: Any) -> Any:
 @_intrinsic
 def store(typing: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
+        # The fence keeps LLVM from storing a minimum through a mask, which takes AMD's cores ten times as long.
+        whole = _call(builder, "arithmetic.fence", arguments[3])
+        builder.store(whole, _address(context, builder, signature, arguments), align=4)
 
     return (types.void(table, row, column, _lanes), generate) if _is_table(table) else None
+
+
+def _are_pairs(pairs: Any, rows: Any) -> bool:
+    return _is_table(pairs) and rows == types.uint32[::1]
+
+
+def _pair_addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    pairs, rows = (context.make_array(signature.args[i])(context, builder, arguments[i]).data for i in (0, 1))
+    pairs, rows = builder.bitcast(pairs, _PAIR.as_pointer()), builder.gep(rows, [arguments[2]])
+    numbers = (builder.load(builder.gep(rows, [_INT(lane)])) for lane in range(WIDTH))
+    return [builder.gep(pairs, [builder.zext(number, ir.IntType(64))]) for number in numbers]
+
+
+@_intrinsic
+def gather(typing: Any, pairs: Any, rows: Any, start: Any) -> Any:
+    """The two columns of `pairs[rows[start : start + WIDTH]]`. Both move at once, and no bounds are checked."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = [builder.load(at, align=4) for at in _pair_addresses(context, builder, signature, arguments)]
+        while len(parts) > 2:
+            parts = [
+                _pick(builder, range(2 * a.type.count), a, b)
+                for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        columns = [_pick(builder, range(column, 2 * WIDTH, 2), *parts) for column in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return (types.UniTuple(_lanes, 2)(pairs, rows, types.intp), generate) if _are_pairs(pairs, rows) else None
+
+
+@_intrinsic
+def scatter_add(typing: Any, pairs: Any, rows: Any, start: Any, x: Any, y: Any) -> Any:
+    """Adds to the rows that `gather` reads. A row may come more than once."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        for lane, at in enumerate(_pair_addresses(context, builder, signature, arguments)):
+            pair = _pick(builder, [lane, WIDTH + lane], *arguments[3:])
+            builder.store(builder.fadd(builder.load(at, align=4), pair), at, align=4)
+
+    return (
+        (types.void(pairs, rows, types.intp, _lanes, _lanes), generate) if _are_pairs(pairs, rows) else None
+    )
 
 
 @_intrinsic
@@ -138,6 +183,18 @@ def where_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 @_intrinsic
 def any_less(typing: Any, a: Any, b: Any) -> Any:
     return types.boolean(a, b), _lowering(_any_less)
+
+
+@_intrinsic
+def clip(typing: Any, a: Any, limit: Any) -> Any:
+    """To within the limit of zero. Comparing the bits, signed and then unsigned, leaves the adders free."""
+
+    def emit(builder: Any, vector: Any, high: Any) -> Any:
+        bits, upper, lower = (builder.bitcast(each, _INTS) for each in (vector, high, builder.fneg(high)))
+        bits = builder.select(builder.icmp_signed("<", bits, upper), bits, upper)
+        return builder.bitcast(builder.select(builder.icmp_unsigned("<", bits, lower), bits, lower), _FLOATS)
+
+    return _lanes(a, limit), _lowering(emit)
 
 
 @_intrinsic
@@ -172,13 +229,19 @@ def add_to_bits(typing: Any, a: Any, number: Any) -> Any:
     return _lanes(a, types.int32), generate
 
 
+@_intrinsic
+def keep_rolled(typing: Any) -> Any:
+    """For a loop that fills AVX2's registers. LLVM neither unrolls it nor moves a load past this, which would spill."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=["convergent"])
+
+    return types.void(), generate
+
+
 def _has(context: Any, feature: str) -> bool:
     return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
-
-
-def _packs_sums(context: Any) -> bool:
-    """AVX2 has too few registers for a word to each sum, so there the later four share the words of the first."""
-    return _has(context, "avx2") and not _has(context, "avx512bw")
 
 
 def _sums_of_differences(context: Any, builder: Any, a: Any, b: Any) -> Any:
@@ -193,10 +256,8 @@ def _sums_of_differences(context: Any, builder: Any, a: Any, b: Any) -> Any:
 
     if _has(context, "avx512bw"):
         return instruction("avx512.psad.bw.512", range(64))
-    if _packs_sums(context):
-        first, later = (instruction("avx2.psad.bw", range(at, at + 32)) for at in (0, 32))
-        packed = builder.add(first, builder.shl(later, later.type(32)))
-        return _pick(builder, range(8), packed, packed.type(None))
+    if _has(context, "avx2"):
+        return _pick(builder, range(8), *(instruction("avx2.psad.bw", range(at, at + 32)) for at in (0, 32)))
     less = builder.icmp_unsigned("<", a, b)
     sums = builder.sub(builder.select(less, b, a), builder.select(less, a, b))
     for bits in (16, 32, 64):
@@ -235,10 +296,7 @@ def sums_as_numbers(typing: Any, first: Any, second: Any) -> Any:
     """Two results of `add_byte_differences`, side by side."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        own = [0, 2, 4, 6, 1, 3, 5, 7] if _packs_sums(context) else range(0, WIDTH, 2)
-        places = [start + place for start in (0, WIDTH) for place in own]
-        return builder.sitofp(
-            _pick(builder, places, *(builder.bitcast(half, _INTS) for half in arguments)), _FLOATS
-        )
+        halves = (builder.bitcast(half, _INTS) for half in arguments)
+        return builder.sitofp(_pick(builder, range(0, 2 * WIDTH, 2), *halves), _FLOATS)
 
     return _lanes(first, second), generate

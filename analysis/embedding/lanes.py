@@ -38,6 +38,7 @@ inlined = njit(forceinline=True, error_model="numpy", **_KERNELS_ONLY)
 load, store, spread, total = map(_instruction, ("load", "store", "spread", "total"))
 sqrt, floor, where_less, any_less = map(_instruction, ("sqrt", "floor", "where_less", "any_less"))
 add_byte_differences, sums_as_numbers = map(_instruction, ("add_byte_differences", "sums_as_numbers"))
+gather, scatter_add, clip, keep_rolled = map(_instruction, ("gather", "scatter_add", "clip", "keep_rolled"))
 bits_as_number, number_as_bits, add_to_bits = map(
     _instruction, ("bits_as_number", "number_as_bits", "add_to_bits")
 )

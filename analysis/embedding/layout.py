@@ -12,6 +12,7 @@ import numpy as np
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.embedding.lanes import (
     WIDTH,
+    clip,
     exp2,
     inlined,
     kernel,
@@ -214,7 +215,7 @@ def _sum_forces(
                 dx, dy = x - points[0, i], y - points[1, i]
                 push = load(strengths, i % STRIP, 0)
                 pull = load(strengths, i % STRIP, WIDTH) * load(weights, row_of[block, i], 0)
-                push_x, push_y = min(max(push * dx, -CLIP), CLIP), min(max(push * dy, -CLIP), CLIP)
+                push_x, push_y = clip(push * dx, CLIP), clip(push * dy, CLIP)
                 pull_x, pull_y = pull * dx, pull * dy
                 force_x += exposure * push_x - pull_x
                 force_y += exposure * push_y - pull_y

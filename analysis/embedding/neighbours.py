@@ -8,6 +8,7 @@ from renalmap.analysis.embedding.lanes import (
     Lanes,
     any_less,
     inlined,
+    keep_rolled,
     kernel,
     load,
     padded,
@@ -50,8 +51,15 @@ def _gather(values: Floats, genes: Integers, panels: Floats) -> None:
 
 
 @inlined
+def _add(sums: Lanes, difference: Lanes, squared: bool) -> Lanes:
+    """Summing quarters changes no digit, and moves the sums to the multipliers, which would be idle."""
+    return sums + difference * difference if squared else sums + abs(difference) * 0.25
+
+
+@inlined
 def _add_differences(panels: Floats, gene_count: int, squared: bool, sums: Floats) -> None:
     """Four samples against a block at a time, on and above the diagonal."""
+    one, whole = np.uintp(1), 1 if squared else 4
     for block in range(len(panels)):
         start = block * WIDTH
         for i in range(0, start + WIDTH, 4):
@@ -60,16 +68,14 @@ def _add_differences(panels: Floats, gene_count: int, squared: bool, sums: Float
             for gene in range(gene_count):
                 at = np.uintp(gene * WIDTH)
                 others = load(panels, block, at)
-                p, q = others - own[at], others - own[at + np.uintp(1)]
-                r, s = others - own[at + np.uintp(2)], others - own[at + np.uintp(3)]
-                if squared:
-                    a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
-                else:
-                    a, b, c, d = a + abs(p), b + abs(q), c + abs(r), d + abs(s)
-            store(sums, i, start, load(sums, i, start) + a)
-            store(sums, i + 1, start, load(sums, i + 1, start) + b)
-            store(sums, i + 2, start, load(sums, i + 2, start) + c)
-            store(sums, i + 3, start, load(sums, i + 3, start) + d)
+                a, b = _add(a, others - own[at], squared), _add(b, others - own[at + one], squared)
+                keep_rolled()
+                at += one + one
+                c, d = _add(c, others - own[at], squared), _add(d, others - own[at + one], squared)
+            store(sums, i, start, load(sums, i, start) + a * whole)
+            store(sums, i + 1, start, load(sums, i + 1, start) + b * whole)
+            store(sums, i + 2, start, load(sums, i + 2, start) + c * whole)
+            store(sums, i + 3, start, load(sums, i + 3, start) + d * whole)
 
 
 @kernel
@@ -90,7 +96,10 @@ def distance_matrix(values: Floats, genes: Integers, metric: int) -> Floats:
             for block in range(len(panels)):
                 for at in range(0, len(some) * WIDTH, WIDTH):
                     store(panels, block, at, load(panels, block, at) * load(scales, 0, block * WIDTH))
-        _add_differences(panels, len(some), metric != MANHATTAN, distances)
+        if metric == MANHATTAN:  # a constant gives each its own loop
+            _add_differences(panels, len(some), False, distances)
+        else:
+            _add_differences(panels, len(some), True, distances)
     for start in range(0, size, WIDTH):
         for i in range(start + WIDTH):
             if metric == EUCLIDEAN:

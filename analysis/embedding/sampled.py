@@ -11,11 +11,15 @@ import numpy as np
 from renalmap.analysis.arrays import Floats, Integers
 from renalmap.analysis.embedding.lanes import (
     WIDTH,
+    clip,
+    gather,
     inlined,
+    keep_rolled,
     kernel,
     load,
     power_offset,
     rough_power,
+    scatter_add,
     spread,
     stage,
     store,
@@ -60,17 +64,39 @@ def fuzzy_edges(neighbours: Floats, reaches: Floats, count: int, n: int) -> Edge
     for rank in range(count):
         for i in range(n):
             partners[rank, i] = by_sample[i, rank] = neighbours[rank, i]
+    # The share of its weight that an edge keeps, by the rank of the edge back: from 1, or 0 if there is none.
+    kept = np.ones((count + 1, size), np.float32)
+    for rank in range(count):
+        for i in range(n):
+            kept[rank + 1, i] -= memberships[rank, i] / np.float32(2)
     weights, degrees = table_of_zeros(count, size), table_of_zeros(1, size)
     for rank in range(count):
         for i in range(n):
             j, back = partners[rank, i], np.uint32(0)
             for other in range(count):
                 back |= np.uint32(other + 1) * np.uint32(by_sample[j, other] == np.uint32(i))
-            weight = memberships[rank, i] * (1 - (back > 0) * memberships[back - (back > 0), j] / 2)
+            weight = memberships[rank, i] * kept[back, j]
             weights[rank, i] = weight if rank < ALWAYS else TURNS * weight
             degrees[0, i] += weight
             degrees[0, j] += weight
     return Edges(partners, weights, degrees)
+
+
+@inlined
+def _pair_up(axes: Floats, pairs: Floats) -> None:
+    """An edge reaches its far end at random, and so reads and writes there in tables of samples × 2."""
+    flat = pairs.reshape(-1)
+    for i in range(axes.shape[1]):
+        flat[2 * i], flat[2 * i + 1] = axes[0, i], axes[1, i]
+
+
+@inlined
+def _drain(pairs: Floats, axes: Floats) -> None:
+    flat = pairs.reshape(-1)
+    for i in range(axes.shape[1]):
+        axes[0, i] += flat[2 * i]
+        axes[1, i] += flat[2 * i + 1]
+    flat[:] = 0
 
 
 @stage
@@ -85,16 +111,18 @@ def walked_start(edges: Edges, noise: Floats) -> Floats:
                 for i in range(n):
                     of_turns[turn, i] += weights[rank, i]
                     of_turns[turn, partners[rank, i]] += weights[rank, i]
-    x, y, sum_x, sum_y = modes[1], modes[2], sums[0], sums[1]
+    pairs, far_sums = table_of_zeros(size, 2), table_of_zeros(size, 2)
     for step in range(WALK_STEPS):
+        _pair_up(modes[1:], pairs)
         for rank in range(len(partners)):
             if _is_on(rank, step):
-                for i in range(n):
-                    j, weight = partners[rank, i], weights[rank, i]
-                    sum_x[i] += weight * x[j]
-                    sum_y[i] += weight * y[j]
-                    sum_x[j] += weight * x[i]
-                    sum_y[j] += weight * y[i]
+                ends = partners[rank]
+                for at in range(0, n, WIDTH):
+                    weight, (x, y) = load(weights, rank, at), gather(pairs, ends, at)
+                    store(sums, 0, at, load(sums, 0, at) + weight * x)
+                    store(sums, 1, at, load(sums, 1, at) + weight * y)
+                    scatter_add(far_sums, ends, at, weight * load(modes, 1, at), weight * load(modes, 2, at))
+        _drain(far_sums, sums)
         for at in range(0, size, WIDTH):
             moving = 0.75 / max(load(of_turns, step % TURNS, at), 1e-6)
             for axis in range(2):
@@ -109,17 +137,24 @@ def walked_start(edges: Edges, noise: Floats) -> Floats:
 def _repel(edges: Edges, points: Floats, n: int, curve: Floats, place: int, forces: Floats) -> int:
     """Sets the forces. `place` is where the choice of repelling points goes on from, out of 2**32."""
     b, offset = np.float32(curve[1]), power_offset(curve[0], curve[1])
+    pushes, others = table_of_zeros(REPELLING, WIDTH), table_of_zeros(2, REPELLING)
     for start in range(0, n, WIDTH):
         x, y = load(points, 0, start), load(points, 1, start)
-        force_x = force_y = spread(0)
-        for _ in range(REPELLING):
+        for k in range(REPELLING):
             place = (place + GOLDEN) & 0xFFFFFFFF
             j = np.uintp(place * n >> 32)
-            dx, dy = x - points[0, j], y - points[1, j]
+            others[0, k], others[1, k] = points[0, j], points[1, j]
+        for k in range(REPELLING):
+            keep_rolled()
+            dx, dy = x - others[0, k], y - others[1, k]
             squared = dx * dx + (dy * dy + SOFTENING)
-            push = (b + b) / (squared * rough_power(squared, b, offset) + squared)
-            force_x += min(max(push * dx, -CLIP), CLIP)
-            force_y += min(max(push * dy, -CLIP), CLIP)
+            store(pushes, k, 0, (b + b) / (squared * rough_power(squared, b, offset) + squared))
+        force_x = force_y = spread(0)
+        for k in range(REPELLING):
+            keep_rolled()
+            push = load(pushes, k, 0)
+            force_x += clip(push * (x - others[0, k]), CLIP)
+            force_y += clip(push * (y - others[1, k]), CLIP)
         exposure = load(edges.degrees, 0, start) * (NEGATIVE_SAMPLES / (2 * REPELLING))
         store(forces, 0, start, exposure * force_x)
         store(forces, 1, start, exposure * force_y)
@@ -127,38 +162,39 @@ def _repel(edges: Edges, points: Floats, n: int, curve: Floats, place: int, forc
 
 
 @inlined
-def _attract(
-    edges: Edges, rank: int, points: Floats, n: int, curve: Floats, forces: Floats, pulls: Floats
-) -> None:
-    b, offset = np.float32(curve[1]), power_offset(curve[0], curve[1])
-    partners = edges.partners[rank]
-    for i in range(n):
-        pulls[0, i], pulls[1, i] = points[0, partners[i]], points[1, partners[i]]
-    for at in range(0, n, WIDTH):
-        dx, dy = load(points, 0, at) - load(pulls, 0, at), load(points, 1, at) - load(pulls, 1, at)
-        squared = dx * dx + (dy * dy + SOFTENING)
-        power = rough_power(squared, b, offset)
-        pull = (b + b) * power * load(edges.weights, rank, at) / (squared * power + squared)
-        store(pulls, 0, at, pull * dx)
-        store(pulls, 1, at, pull * dy)
-        store(forces, 0, at, load(forces, 0, at) - pull * dx)
-        store(forces, 1, at, load(forces, 1, at) - pull * dy)
-    for i in range(n):
-        j = partners[i]
-        forces[0, j] += pulls[0, i]
-        forces[1, j] += pulls[1, i]
+def _attract(edges: Edges, epoch: int, points: Floats, curve: Floats, forces: Floats) -> None:
+    b, offset, size = np.float32(curve[1]), power_offset(curve[0], curve[1]), points.shape[1]
+    pairs, recoils, pulls = table_of_zeros(size, 2), table_of_zeros(size, 2), table_of_zeros(2, size)
+    _pair_up(points, pairs)
+    for rank in range(len(edges.partners)):
+        if not _is_on(rank, epoch):
+            continue
+        ends = edges.partners[rank]
+        for at in range(0, size, WIDTH):
+            x, y = gather(pairs, ends, at)
+            store(pulls, 0, at, load(points, 0, at) - x)
+            store(pulls, 1, at, load(points, 1, at) - y)
+        for at in range(0, size, WIDTH):
+            dx, dy = load(pulls, 0, at), load(pulls, 1, at)
+            squared = dx * dx + (dy * dy + SOFTENING)
+            power = rough_power(squared, b, offset)
+            pull = (b + b) * power * load(edges.weights, rank, at) / (squared * power + squared)
+            store(pulls, 0, at, pull * dx)
+            store(pulls, 1, at, pull * dy)
+            store(forces, 0, at, load(forces, 0, at) - pull * dx)
+            store(forces, 1, at, load(forces, 1, at) - pull * dy)
+        for at in range(0, size, WIDTH):
+            scatter_add(recoils, ends, at, load(pulls, 0, at), load(pulls, 1, at))
+    _drain(recoils, forces)
 
 
 @stage
 def optimise_sampled(edges: Edges, points: Floats, n: int, curve: Floats, place: int) -> None:
     size = points.shape[1]
     forces, means, squares = table_of_zeros(2, size), table_of_zeros(2, size), table_of_zeros(2, size)
-    pulls = table_of_zeros(2, size)
     for epoch in range(EPOCHS):
         place = _repel(edges, points, n, curve, place, forces)
-        for rank in range(len(edges.partners)):
-            if _is_on(rank, epoch):
-                _attract(edges, rank, points, n, curve, forces, pulls)
+        _attract(edges, epoch, points, curve, forces)
         adam_step(epoch, forces, means, squares, points)
 
 

@@ -16,16 +16,19 @@ from renalmap.analysis.embedding.lanes import (
 TRUSTED_NEIGHBOURS = 5
 
 
-def nearest_on_layouts(layouts: Floats, count: int) -> tuple[Integers, Floats]:
+def nearest_on_layouts(layouts: Floats, count: int, enough: float = 0.0) -> tuple[Integers, Floats]:
     """Each point's nearest others, and the squared distances to them: two of layouts × samples × count.
 
     In float64, as scikit-learn has them, so that a point exactly on DBSCAN's radius falls on the same side.
+    A point's search ends once it has `count` within the squared distance `enough`.
     """
-    return _nearest_by_sweep(layouts, np.argsort(layouts[:, :, 0]), count)
+    return _nearest_by_sweep(layouts, np.argsort(layouts[:, :, 0]), count, float(enough))
 
 
 @kernel
-def _nearest_by_sweep(layouts: Floats, orders: Integers, count: int) -> tuple[Integers, Floats]:
+def _nearest_by_sweep(
+    layouts: Floats, orders: Integers, count: int, enough: float
+) -> tuple[Integers, Floats]:
     """From each point to the left and to the right, until x alone is too far."""
     n = layouts.shape[1]
     neighbours = np.zeros((len(layouts), n, count), np.int32)
@@ -52,7 +55,7 @@ def _nearest_by_sweep(layouts: Floats, orders: Integers, count: int) -> tuple[In
                             rank -= 1
                         squares[layout, i, rank], neighbours[layout, i, rank] = square, order[other]
                         furthest = squares[layout, i, count - 1]
-                if not near:
+                if not near or furthest <= enough:
                     break
     return neighbours, squares
 

@@ -32,7 +32,9 @@ def test_dbscan_gives_scikit_learns_labels(min_points, on_a_lattice):
     layouts = np.round(2 * layouts) / 2 if on_a_lattice else layouts
     radii = np.array([0.1, 0.5, 0.7, 1, 2])
     expected = [[DBSCAN(eps, min_samples=min_points).fit_predict(one) for one in layouts] for eps in radii]
-    np.testing.assert_array_equal(dbscan(layouts, core_squares(layouts, min_points), radii), expected)
+    for first, enough in [(0, 0), *enumerate(radii)]:
+        found = dbscan(layouts, core_squares(layouts, min_points, enough), radii[first:])
+        np.testing.assert_array_equal(found, expected[first:])
 
 
 def test_cluster_numbers_mean_nothing_and_the_largest_group_comes_first():

@@ -58,6 +58,21 @@ def test_the_rough_power_is_right_on_average(factor, exponent):
     assert abs(ratios - 1).max() < 0.12 and ratios.mean() == pytest.approx(1, abs=0.005)
 
 
+def test_gather_scatter_and_clip_equal_numpys():
+    @lanes.stage
+    def apply(pairs, rows, sums):
+        for at in range(0, len(rows), WIDTH):
+            x, y = lanes.gather(pairs, rows, at)
+            lanes.scatter_add(sums, rows, at, lanes.clip(x, 0.5), y)
+
+    random = np.random.default_rng(0)
+    pairs, rows = random.standard_normal((20, 2), np.float32), random.integers(0, 20, 3 * WIDTH, np.uint32)
+    found, expected = np.zeros((2, 20, 2), np.float32)
+    apply(pairs, rows, found)
+    np.add.at(expected, rows, pairs[rows].clip([-0.5, -np.inf], [0.5, np.inf]).astype(np.float32))
+    np.testing.assert_array_equal(found, expected)
+
+
 def test_the_fast_logarithm_and_power_keep_their_stated_accuracy():
     @lanes.stage
     def apply(table):
