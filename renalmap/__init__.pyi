@@ -720,7 +720,7 @@ def report(
         dendrogram_study: Draw only this study's dendrogram.
         paper: Run one paper's analyses with its settings, and set its numbers beside ours.
         kegg: Test KEGG against normal kidney, downloading it if need be.
-        ensembles: Run them even above 1500 samples, where they take minutes.
+        ensembles: Run them even above 1500 samples, where they can take minutes.
         workers: How many cores to use; all by default.
         scheduler: The address of a dask.distributed scheduler to use instead.
     """

@@ -128,7 +128,7 @@ class ReportOptions(Settings):
     ensembles: bool = Field(
         False,
         title="Grid and DBU on large cohorts",
-        description=f"Run them even above {LARGE_COHORT} samples, where they take minutes.",
+        description=f"Run them even above {LARGE_COHORT} samples, where they can take minutes.",
     )
 
     @model_validator(mode="before")

@@ -71,7 +71,7 @@ class Analyses:
         size = len(included(cohort or self.selected).samples)
         if size > LARGE_COHORT and not (self.options.ensembles or self.options.paper):
             raise UserError(
-                f"With {size:,} samples, thousands of maps take minutes, so they are made only on request."
+                f"With {size:,} samples, thousands of maps can take minutes, so they are made only on request."
             )
 
     def projections(self) -> Outputs[QualityResult]:
