@@ -31,7 +31,7 @@ FEWEST_SETTINGS, SMALLEST_SHARE = 3, 0.25
 
 PILOT_ITERATIONS = 60
 # The iterations after which a draft is made, unless the rest of them would be done before it could be drawn.
-FIRST_DRAFT, LATER_DRAFTS = 6, (300, 1500, 5000)
+FIRST_DRAFT, LATER_DRAFTS = 16, (300, 1500, 5000)
 WORTH_A_DRAFT = 150_000  # iterations × samples
 SAMPLES_FOR_FIRST_DRAFT = 150  # that choose its radius
 # Draws of nearly all genes would agree whatever the data. They shrink to the authors' 20 of COGS's 30.

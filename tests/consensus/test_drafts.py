@@ -17,9 +17,9 @@ GENES = np.arange(len(VALUES))
 @pytest.mark.parametrize(
     ("given", "counts"),
     [
-        ({"iterations": 320}, [6, 60, 300]),
-        ({"iterations": 20}, [6]),
-        ({"iterations": 20, "eps": 1.05, "n_neighbors": 9}, [6]),
+        ({"iterations": 320}, [16, 60, 300]),
+        ({"iterations": 20}, [16]),
+        ({"iterations": 20, "eps": 1.05, "n_neighbors": 9}, [16]),
         ({"iterations": 3}, []),
     ],
 )
@@ -51,5 +51,5 @@ def test_a_draft_says_how_many_iterations_it_has(monkeypatch):
     monkeypatch.setattr(clustering, "WORTH_A_DRAFT", 1)
     drafts = []
     final = run_dbu(inputs_of(VALUES, LABELS), DbuSettings(iterations=70), Work(on_draft=drafts.append))
-    assert [each.settings.iterations for each in (*drafts, final)] == [6, 60, 70]
+    assert [each.settings.iterations for each in (*drafts, final)] == [16, 60, 70]
     assert drafts[0].members == final.members
